@@ -1,0 +1,37 @@
+"""What the driver, the readers and the writers need from any problem."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+
+class Problem(ABC):
+    """A validated instance, scored exactly on the host. It never changes once built."""
+
+    size: int
+    """The number of variables, vertices or cities: the length of a solution."""
+    maximize: bool = False
+    labels: Sequence[Hashable] | None = None
+    """The input's own name for each index, if it had names."""
+
+    @abstractmethod
+    def check(self, solution: ArrayLike) -> np.ndarray:
+        """Return one solution in the form of `Result.solution`, or raise ValueError saying why not."""
+
+    @abstractmethod
+    def evaluate(self, solution: ArrayLike) -> int | float:
+        """The solution's value in the problem's own sense; an exact int if the costs are integers."""
+
+    @abstractmethod
+    def any_solution(self) -> np.ndarray:
+        """A valid solution that takes no search."""
+
+    @abstractmethod
+    def labelled(self, solution: np.ndarray) -> Any:
+        """The solution in the input's own labels, or None if it had none."""
+
+    def is_feasible(self, solution: ArrayLike) -> bool:
+        return True
