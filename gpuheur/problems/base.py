@@ -19,11 +19,11 @@ class Problem(ABC):
 
     @abstractmethod
     def check(self, solution: ArrayLike) -> np.ndarray:
-        """Return one solution in the form of `Result.solution`, or raise ValueError saying why not."""
+        """Return a solution in the form of `Result.solution`, or raise ValueError with why not."""
 
     @abstractmethod
     def evaluate(self, solution: ArrayLike) -> int | float:
-        """The solution's value in the problem's own sense; an exact int if the costs are integers."""
+        """The solution's value in the problem's own sense; an exact int for integer costs."""
 
     @abstractmethod
     def any_solution(self) -> np.ndarray:
