@@ -12,6 +12,7 @@ from gpuheur.formats.source import FormatError, Source
 _CHUNK = 2**16
 """Characters parsed at a time: few enough for NumPy's work arrays to stay in the cache."""
 _SPACE = re.compile(r"\s")
+AFTER_LINE = re.compile(r"(?<=\n)")
 
 
 def whole_as_integers(values: np.ndarray) -> np.ndarray:
@@ -36,7 +37,7 @@ class Numbers:
     def parse(cls, source: Source, start: int = 0, end: int | None = None) -> Self:
         end = len(source.text) if end is None else end
         parts = [np.empty(0, dtype=np.int64)]
-        for position, chunk in _chunks(source.text, start, end):
+        for position, chunk in chunks(source.text, start, end):
             try:
                 parts.append(_parse(chunk))
             except ValueError:
@@ -46,7 +47,7 @@ class Numbers:
     def error(self, message: str, index: int) -> FormatError:
         """An error at the line of `values[index]`, or of the last value if there is no such."""
         last = self.start - 1
-        for position, chunk in _chunks(self.source.text, self.start, self.end):
+        for position, chunk in chunks(self.source.text, self.start, self.end):
             count = len(chunk.split())
             if count:
                 last = position + len(chunk.rstrip()) - 1
@@ -75,7 +76,7 @@ class Numbers:
         Otherwise a short line and a long one would cancel out, and shift all that is between.
         """
         lengths = [np.empty(0, dtype=np.int32)]
-        for _, chunk in _chunks(self.source.text, self.start, self.end, re.compile("\n")):
+        for _, chunk in chunks(self.source.text, self.start, self.end, AFTER_LINE):
             characters = np.frombuffer(f"\n{chunk}\n".encode(), dtype=np.uint8)
             in_word = characters > ord(" ")
             # Keep one character for each word and each line break; the gaps are the lengths.
@@ -115,9 +116,10 @@ class Numbers:
             raise self.error(f"{self.values[index]:.15g} {reason}", index)
 
 
-def _chunks(
+def chunks(
     text: str, start: int, end: int, boundary: re.Pattern[str] = _SPACE
 ) -> Iterator[tuple[int, str]]:
+    """Pieces of `text[start:end]`, each with its position, cut where `boundary` matches."""
     while start < end:
         found = boundary.search(text, start + _CHUNK, end)
         stop = found.start() if found else end

@@ -90,7 +90,7 @@ def _roles(header: list[str] | None) -> dict[str, int]:
 def _layout(table: Table, problem: str | None) -> str:
     width, roles = len(table.columns), _roles(table.header)
     tour = problem in (None, "tsp")
-    if table.header and table.header[1:] and _row_names(table) == sorted(table.header[1:]):
+    if _columns_are_rows(table):
         return "matrix"
     if tour and ({"x", "y"} <= roles.keys() or {"latitude", "longitude"} <= roles.keys()):
         return "points"
@@ -142,11 +142,12 @@ def _counts_up(values: np.ndarray) -> bool:
     return values[0] in (0, 1) and bool((np.diff(values) == 1).all())
 
 
-def _row_names(table: Table) -> list[str] | None:
-    """The first column, sorted, if the table has the shape of a matrix with such a column."""
-    if len(table.columns) != table.length + 1:
-        return None
-    return sorted(map(str, table.labels(0).tolist()))
+def _columns_are_rows(table: Table) -> bool:
+    """Whether the headings come again down the first column, as a matrix's names do."""
+    if not table.header or not 1 < len(table.header) >= table.length - 1:
+        return False
+    side = {f"{c:.15g}" if isinstance(c, float) else c.strip() for c in table.columns[0]}
+    return side >= set(table.header[1:])
 
 
 def _distinct(table: Table, columns: list[int]) -> list[Hashable] | None:
@@ -171,6 +172,9 @@ def _points(table: Table, metric: str | None) -> tuple[np.ndarray, str, list[Has
         axes = [roles[axis] for axis in "xyz" if axis in roles]
         if metric and metric_name(metric) == "haversine":
             axes = [roles["y"], roles["x"]]  # on a map, x is the longitude
+    elif alone := sorted(roles.keys() & {"x", "y", "latitude", "longitude"}):
+        message = f"there is a column for {alone[0]}, but none for the other coordinate"
+        raise table.source.error(message, table.top)
     else:
         axes = [i for i in columns if table.is_numeric(i) and i not in names]
         if len(axes) > 2 and axes[0] == 0 and _counts_up(table.numbers([0])[:, 0]):
@@ -190,7 +194,7 @@ def _points(table: Table, metric: str | None) -> tuple[np.ndarray, str, list[Has
     return points, metric, _distinct(table, ordered)
 
 
-def _matrix(table: Table, problem: str) -> tuple[np.ndarray, list[Hashable] | None]:
+def _matrix(table: Table, problem: str) -> tuple[Any, list[Hashable] | None]:
     width, size, header = len(table.columns), table.length, table.header
     if header is None and size == width + 1 and all(c.dtype != object for c in table.columns):
         top = np.array([column[0] for column in table.columns])
@@ -198,7 +202,7 @@ def _matrix(table: Table, problem: str) -> tuple[np.ndarray, list[Hashable] | No
             return table.numbers(list(range(width)), infinite=problem == "tsp")[1:], None
     side = width == size + 1 and (
         not table.is_numeric(0)
-        or (_row_names(table) == sorted(header[1:]) if header else False)
+        or _columns_are_rows(table)
         or (header is not None and not header[0])
         or (header is None and width > 3 and _counts_up(table.numbers([0])[:, 0]))
     )
@@ -217,16 +221,16 @@ def _matrix(table: Table, problem: str) -> tuple[np.ndarray, list[Hashable] | No
             row = next(i for i, name in enumerate(names) if name not in header[1:])
             raise table.error(f"the row {names[row]!r} has no column", row)
     for row, i in enumerate(columns):
-        cell = table.columns[i][row]
-        if problem == "tsp" or cell == "":
-            table.columns[i][row] = "0" if isinstance(cell, str) else 0
+        if problem in ("tsp", "maxcut"):  # an unused diagonal is often blank, or a dash
+            table.columns[i][row] = "0" if table.columns[i].dtype == object else 0
     return table.numbers(columns, infinite=problem == "tsp"), labels
 
 
 def _edges(table: Table, problem: str) -> tuple[Any, list[Hashable] | None]:
     roles, width = _roles(table.header), len(table.columns)
     ends = [roles["tail"], roles["head"]] if {"tail", "head"} <= roles.keys() else [0, 1]
-    rest = [i for i in range(width) if i not in ends and (table.header or "x" * width)[i]]
+    # A column with no heading is the row number that pandas adds.
+    rest = [i for i in range(width) if i not in ends and (not table.header or table.header[i])]
     rest = [roles["weight"]] if roles.get("weight") in rest else rest
     if width < 2 or len(rest) > 1:
         message = "an edge list has two nodes and a weight; name them from, to and weight"
@@ -248,7 +252,7 @@ def _edges(table: Table, problem: str) -> tuple[Any, list[Hashable] | None]:
     return sparse(size, tails, heads, weights), labels
 
 
-def _number_nodes(tails: np.ndarray, heads: np.ndarray) -> tuple[list[Hashable], np.ndarray]:
+def _number_nodes(tails: np.ndarray, heads: np.ndarray) -> tuple[list[Any], np.ndarray]:
     """The distinct names in sorted order, and each end's index among them."""
     if object in (tails.dtype, heads.dtype):
         names = [str(name) for column in (tails, heads) for name in column.tolist()]

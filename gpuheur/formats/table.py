@@ -4,19 +4,21 @@ import csv
 import io
 import re
 from collections.abc import Callable, Iterator
-from itertools import islice
+from itertools import chain, islice
 from typing import Any
 
 import numpy as np
 
-from gpuheur.formats.numbers import whole_as_integers
+from gpuheur.formats.numbers import AFTER_LINE, chunks, whole_as_integers
 from gpuheur.formats.source import FormatError, Source
 
 _SAMPLE = 20
 """The rows from which the delimiter, the header and the columns' types are judged."""
 _NUMBER = re.compile(r"[-+]?((\d+([.,]\d*)?|[.,]\d+)(e[-+]?\d+)?|inf(inity)?|nan)", re.IGNORECASE)
-_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
-_LINE = re.compile(r"[^\n]*\n|[^\n]+")
+_PLAIN = re.compile(r"(?!0\d)[-+]?[\d.]+([eE][-+]?\d+)?|inf")
+"""A number that NumPy can read. A leading zero marks a code, whose spelling must be kept."""
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}[.,]\d{3}")
+_AMBIGUOUS = "could be a decimal or thousands; save it without thousands separators"
 
 Row = tuple[int, list[str]]
 """A row's line number and its cells."""
@@ -26,12 +28,20 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def _lines(text: str) -> Iterator[str]:
+    # In pieces, since StringIO takes four bytes a character and often only a sample is wanted.
+    pieces = chunks(text, 0, len(text), AFTER_LINE)
+    return chain.from_iterable(io.StringIO(piece) for _, piece in pieces)
+
+
 def rows_of(source: Source, delimiter: str) -> Iterator[Row]:
     """The rows that are not blank, with their cells stripped."""
-    lines = (line[0] for line in _LINE.finditer(source.text, 1))
-    if delimiter == " ":
-        lines = (line.strip() for line in lines)
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    lines = islice(_lines(source.text), 1, None)
+    reader = csv.reader(
+        map(str.strip, lines) if delimiter == " " else lines,
+        delimiter=delimiter,
+        skipinitialspace=True,
+    )
     try:
         for row in reader:
             cells = [cell.strip() for cell in row]
@@ -43,7 +53,7 @@ def rows_of(source: Source, delimiter: str) -> Iterator[Row]:
 
 def find_delimiter(source: Source) -> str:
     """Of those that split the data, the one that yields the most numbers."""
-    lines = (line[0][:1000] for line in _LINE.finditer(source.text) if not line[0].isspace())
+    lines = (line[:1000] for line in _lines(source.text) if not line.isspace())
     sample = list(islice(lines, _SAMPLE))
     scores = {}
     for delimiter in "\t;,|":
@@ -62,58 +72,79 @@ class Table:
     def __init__(self, source: Source, names_columns: Callable[[list[str]], bool]) -> None:
         """`names_columns` recognises a header that is above no numbers to contrast with."""
         self.source, self.delimiter = source, find_delimiter(source)
+        self._require_closed_quotes()
         sample = _without_titles(list(islice(rows_of(source, self.delimiter), _SAMPLE)))
         if not sample:
             raise source.error("there is no table in the file", 1)
         self.top, first = sample[0]
         titled = _is_header([cells for _, cells in sample]) or names_columns(first)
-        sample = sample[titled:]
-        if not sample:
+        if titled and len(sample) == 1:
             raise source.error("there are no rows below the header", self.top)
         self._first_line = self.top + titled
-        try:
-            columns = self._bulk(sample, len(first))
-        except ValueError:
-            columns = self._cell_by_cell(first)
+        self._require_no_thousands_points()
+        columns = self._bulk(sample[titled:], len(first)) or self._cell_by_cell(first)
         used = [
             i
             for i, column in enumerate(columns)
-            if column.dtype != object
-            or any(map(str.strip, column))
-            or (titled and 0 < i < len(first) and first[i] and len(column) == 1)
+            if first[i].strip("# ") or column.dtype != object or any(map(str.strip, column))
         ]
+        first[0] = first[0].lstrip("# ")  # numpy.savetxt writes its header as a comment
+        self.header = [first[i] for i in used] if titled else None
         self.columns = [columns[i] for i in used]
-        self.header = (
-            [first[i].lstrip("# ") if i == 0 else first[i] for i in used] if titled else None
-        )
         self.length = len(columns[0])
+        if not self.length or not used:
+            raise source.error("there are no rows below the header", self.top)
+        if any(str(column[-1]).strip(" :").lower() == "total" for column in self.columns):
+            raise self.error("remove the row of totals", self.length - 1)
 
-    def _bulk(self, sample: list[Row], width: int) -> list[np.ndarray]:
-        if any(len(cells) != width for _, cells in sample):
-            raise ValueError
-        # A leading zero marks a code, such as a postcode, whose spelling must be kept.
-        plain = re.compile(r"(?!0\d)[-+]?[\d.]+([eE][-+]?\d+)?|inf").fullmatch
+    def _require_closed_quotes(self) -> None:
+        """An open quote would swallow every later row into one cell."""
+        text = self.source.text
+        last = text.rfind('"')
+        if last > 0 and text[last - 1] in self.delimiter + "\n" and text.count('"') % 2:
+            raise self.source.error("a quote is never closed", self.source.line_at(last))
+
+    def _require_no_thousands_points(self) -> None:
+        """Where semicolons separate the cells, 1.500 is as likely to mean 1500 as 1.5."""
+        text = self.source.text
+        if self.delimiter != ";" or "." not in text:
+            return
+        first = None
+        for cell in re.finditer(r"[;\n][ \"]*([-+]?\d*\.\d+)[ \"]*(?=[;\n]|\Z)", text):
+            if not _GROUPED.fullmatch(cell[1]):
+                return
+            first = first or cell
+        if first:
+            message = f"{first[1]!r} {_AMBIGUOUS}, or with commas between the cells"
+            raise self.source.error(message, self.source.line_at(first.end() - 1))
+
+    def _bulk(self, sample: list[Row], width: int) -> list[np.ndarray] | None:
+        """The columns of a regular table at NumPy's speed, or None if it needs more care."""
+        text = self.source.text
+        # loadtxt takes a quote after a space for text.
+        if any(len(cells) != width for _, cells in sample) or ('"' in text and ' "' in text):
+            return None
         columns = zip(*(cells for _, cells in sample), strict=True)
-        numeric = [all(map(plain, column)) for column in columns]
+        numeric = [all(map(_PLAIN.fullmatch, column)) for column in columns]
         fields = [(f"f{i}", float if number else object) for i, number in enumerate(numeric)]
-        table = np.loadtxt(
-            io.StringIO(self.source.text),
-            dtype=fields,
-            delimiter=None if self.delimiter == " " else self.delimiter,
-            skiprows=self._first_line,
-            comments=None,
-            quotechar='"',
-            ndmin=1,
-        )
+        try:
+            table = np.loadtxt(
+                _lines(text),
+                dtype=fields,
+                delimiter=None if self.delimiter == " " else self.delimiter,
+                skiprows=self._first_line,
+                comments=None,
+                quotechar='"',
+                ndmin=1,
+            )
+        except ValueError:
+            return None
         parsed = [table[name] for name, _ in fields]
         if not any(numeric) and not all(map(str.strip, parsed[0])):
-            raise ValueError  # rows of empty cells, which no number was there to stumble on
-        if re.search(r"[,;\t|] +\"", self.source.text[:10_000]):
-            raise ValueError  # loadtxt takes a quote after a space for text
-        for column in parsed:
-            if column.dtype != object and ((abs(column) >= 2**53) & (abs(column) < 2**64)).any():
-                raise ValueError  # integers that a float may have rounded
-        return parsed
+            return None  # rows of empty cells, with no number among them to stumble on
+        # A float may have rounded a long integer.
+        large = any(abs(column).max() >= 2**53 for column in parsed if column.dtype != object)
+        return None if large and re.search(r"[^.\d]\d{16}", text) else parsed
 
     def _body(self) -> Iterator[Row]:
         for line, cells in rows_of(self.source, self.delimiter):
@@ -128,7 +159,7 @@ class Table:
                 advice = "; a cell that holds a comma needs quotes" * (
                     self.delimiter == "," and len(cells) > width
                 )
-                message = f"{len(cells)} cells, where line {self.top} has {least}{advice}"
+                message = f"expected {least} cells, as on line {self.top}, not {len(cells)}{advice}"
                 raise self.source.error(message, line)
             rows.append((cells + [""] * (width - len(cells)))[:width])
         return list(np.array(rows, dtype=object).reshape(-1, width).T)
@@ -150,7 +181,7 @@ class Table:
             if numbers.dtype.kind == "i":
                 return numbers
             return np.array([f"{number:.15g}" for number in cells.tolist()], dtype=object)
-        names = list(map(str.strip, cells))
+        names = list(map(str.strip, cells.tolist()))
         if not all(names):
             raise self.error("a name is missing", names.index(""))
         integers = all(map(re.compile(r"0|-?[1-9][0-9]{0,17}").fullmatch, names))
@@ -181,8 +212,7 @@ class Table:
             return
         row, cell = commas[0]
         if self.delimiter != ";" and all(_GROUPED.fullmatch(cell) for _, cell in commas):
-            message = f"{cell!r} could be a decimal or thousands; save without thousands separators"
-            raise self.error(message, row)
+            raise self.error(f"{cell!r} {_AMBIGUOUS}", row)
         for column in columns:
             for row, other in enumerate(column):
                 if "." in other and is_number(cell):
@@ -217,24 +247,25 @@ def _without_titles(sample: list[Row]) -> list[Row]:
     usual = sorted(map(len, filled))[len(filled) // 2] if filled else 0
     start = 0
     for i, cells in enumerate(filled):
-        if len(cells) >= usual and not any(map(is_number, cells)) and len(cells) > 1:
-            if cells[0].startswith("#") and len(cells) > usual + 1:
-                start = i + 1
-                continue
+        numbers = sum(map(is_number, cells))
+        # A matrix's header has an empty corner.
+        full = len(cells) + (not sample[i][1][0]) >= usual and len(cells) > 1
+        if full and not numbers and (len(cells) <= usual + 1 or cells[0][0] != "#"):
             return sample[i:]  # whatever is above a header is a title
-        if all(map(is_number, cells)) or (len(cells) >= usual and any(map(is_number, cells))):
-            break
-        if start == i and (len(cells) == 1 or cells[0].startswith("#")):
+        comment = cells[0][0] == "#" and numbers < usual - 1
+        if start == i and (comment or (len(cells) == 1 and not numbers)):
             start += 1
+        elif full or numbers == len(cells):
+            break
     return sample[start:]
 
 
 def _is_header(rows: list[list[str]]) -> bool:
     first, below = rows[0], rows[1:]
     if not any(map(is_number, first)):
-        return any(is_number(cell) for cells in below for cell in cells)
+        return not below or any(is_number(cell) for cells in below for cell in cells)
     if not below or is_number(first[0]) or len(below[0]) < 2:
         return False
-    # Numbers as names: above a column of row names, or repeated down the side of a matrix.
+    # Numbers as names: repeated down the side of a matrix, or counting the columns as in pandas.
     side = [cells[0] for cells in below]
-    return first[1 : len(side) + 1] == side or not (first[0] or "" in below[0][:2])
+    return first[1 : len(side) + 1] == side or first == ["", *map(str, range(len(first) - 1))]
