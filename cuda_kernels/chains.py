@@ -1,0 +1,85 @@
+"""Annealing by one move at a time, for any problem that can propose, price and apply a move.
+
+A warp runs a chain. Its lanes try the next 32 proposals against the same state, and the first one
+accepted is applied. Proposals are numbered, so this is exactly the chain that tries them in turn.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from .members import Members, Sweeps
+from .primitives import LANES, is_first, lanes, linked, warp_min, warp_sync
+from .random import NOISE_BITS, Bits, draw, field, stream
+
+NEVER = 1 << 62
+"""The cost change of a move that cannot be made: above any threshold."""
+
+
+@linked
+def size(problem: Any) -> int:
+    """The number of proposals in a sweep, and of the leading items of a state that are its solution."""
+
+
+@linked
+def propose(problem: Any, state: np.ndarray, index: int, bits: Bits) -> Any:
+    """The sweep's `index`th move and its cost change, from the low 48 of the random bits."""
+
+
+@linked
+def apply(problem: Any, state: np.ndarray, move: Any) -> None:
+    """Make a move. A whole warp calls this, and may share the work."""
+
+
+def save(problem: Any, state: np.ndarray, best_state: np.ndarray) -> None:
+    for index in lanes(0, size(problem)):
+        best_state[index] = state[index]
+    warp_sync()
+
+
+def first_accepted(
+    problem: Any, state: np.ndarray, start: int, key: Bits, temperature: Any, noise: np.ndarray
+) -> int:
+    """The first proposal from `start` on that passes Metropolis's test; the sweep's size if none."""
+    count = size(problem)
+    found = count
+    while found == count and start < count:
+        for index in lanes(start, min(start + LANES, count)):
+            bits = draw(key, index)
+            _, change = propose(problem, state, index, bits)
+            if np.float32(change) <= noise[field(bits, 64 - NOISE_BITS, NOISE_BITS)] * temperature:
+                found = index
+                break
+        found = np.int64(warp_min(np.int32(found)))
+        start += LANES
+    return found
+
+
+def anneal_chains(team: int, problem: Any, members: Members, sweeps: Sweeps) -> None:
+    state, best_state = members.states[team], members.best_states[team]
+    cost, best_cost = members.costs[team], members.best_costs[team]
+    best_step = members.best_steps[team]
+    unsaved = False  # The best state is copied only when the chain is about to leave it.
+    for sweep in range(len(sweeps.temperatures)):
+        step = sweeps.first_step + sweep
+        key, temperature, index = stream(sweeps.seed, team, step), sweeps.temperatures[sweep], -1
+        while True:
+            index = first_accepted(problem, state, index + 1, key, temperature, sweeps.noise)
+            if index == size(problem):
+                break
+            move, change = propose(problem, state, index, draw(key, index))
+            warp_sync()
+            if unsaved and change >= 0:
+                save(problem, state, best_state)
+                unsaved = False
+            apply(problem, state, move)
+            warp_sync()
+            cost += change
+            if cost < best_cost:
+                best_cost, best_step, unsaved = cost, step + 1, sweeps.keep_best != 0
+    if unsaved:
+        save(problem, state, best_state)
+    warp_sync()
+    if is_first():
+        members.costs[team], members.best_costs[team] = cost, best_cost
+        members.best_steps[team] = best_step

@@ -1,0 +1,28 @@
+"""What every annealing kernel is given, whatever the problem."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+
+class Members(NamedTuple):
+    """A population. Each problem lays out `states` in its own way; costs are int64, one a member."""
+
+    states: np.ndarray
+    costs: np.ndarray
+    best_states: np.ndarray
+    best_costs: np.ndarray
+    best_steps: np.ndarray
+    """How many steps had been made when each best cost was first seen."""
+
+
+class Sweeps(NamedTuple):
+    """The steps that one launch makes."""
+
+    seed: int
+    first_step: int
+    temperatures: np.ndarray
+    """float32, one a step, in the units of the costs."""
+    noise: np.ndarray
+    """-log u for uniform u: a cost change is accepted if it is at most temperature * noise."""
+    keep_best: bool

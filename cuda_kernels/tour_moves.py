@@ -1,0 +1,108 @@
+"""The moves of an annealing chain on a tour: each joins a city to one of its candidates."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .chains import NEVER
+from .cities import Cities, distance
+from .random import Bits, field
+from .tours import city_at, position, reverse, size, wrap
+
+MOST_MOVED = 30_000
+"""No move shifts more cities than this, which bounds the time of a sweep."""
+MOST_REDIRECTED = 24
+"""With directed costs a reversal is priced edge by edge, so it must be short."""
+
+
+class Move(NamedTuple):
+    """Exchange two adjacent segments, perhaps turning them round. 2-opt has an empty second one."""
+
+    start: int
+    first: int
+    second: int
+    turn_first: bool
+    turn_second: bool
+
+
+def candidate(cities: Cities, city: Any, bits: int) -> np.int64:
+    """A uniform choice, from 16 random bits."""
+    slot = (bits * cities.near.shape[1]) >> 16
+    return np.int64(cities.near[np.uint32(city), np.uint32(slot)])
+
+
+def two_opt(cities: Cities, tour: np.ndarray, a: int, c: int, way: int) -> tuple[Move, int]:
+    """Replace a-b and c-d, where b and d come next going this way round, by a-c and b-d."""
+    count, at_a, at_c = size(cities), position(cities, tour, a), position(cities, tour, c)
+    b, d = city_at(cities, tour, at_a + way), city_at(cities, tour, at_c + way)
+    start, length = at_a + (way > 0), wrap(cities, at_c - at_a)
+    if not cities.directed and 2 * length > count:
+        start, length = at_c + (way > 0), count - length
+    move = Move(start, length, 0, True, False)
+    if b == c or d == a or length > (MOST_REDIRECTED if cities.directed else MOST_MOVED):
+        return move, NEVER
+    change = distance(cities, a, c) + distance(cities, b, d)
+    if way > 0:
+        change -= distance(cities, a, b) + distance(cities, c, d)
+    else:
+        change -= distance(cities, b, a) + distance(cities, d, c)
+    if cities.directed:
+        for place in range(start, start + length - 1):
+            here, ahead = city_at(cities, tour, place), city_at(cities, tour, place + 1)
+            change += distance(cities, ahead, here) - distance(cities, here, ahead)
+    return move, change
+
+
+def move_segment(
+    cities: Cities, tour: np.ndarray, a: int, c: int, side: int, way: int, length: int
+) -> tuple[Move, int]:
+    """Cut out the `length` cities a..z that run `way` from a; put them back as d, z..a, c.
+
+    Here d is c's neighbour on `side`. Directed costs need side = way = -1, which turns nothing.
+    """
+    count, at_a, at_c = size(cities), position(cities, tour, a), position(cities, tour, c)
+    start = at_a if way > 0 else wrap(cities, at_a - length + 1)
+    # The rest of the tour splits at the new place into the cities ahead and those behind.
+    ahead = wrap(cities, at_c - start) + (side > 0) - length
+    behind = count - length - ahead
+    turned = side != way
+    move = Move(start, length, ahead, turned, False)
+    if behind < ahead:
+        move = Move(start - behind, behind, length, False, turned)
+    if min(ahead, behind) <= 0 or move.first + move.second > MOST_MOVED:
+        return move, NEVER
+    at_z = wrap(cities, at_a + way * (length - 1))
+    z, d = city_at(cities, tour, at_z), city_at(cities, tour, at_c + side)
+    by_a, by_z = city_at(cities, tour, at_a - way), city_at(cities, tour, at_z + way)
+    added = distance(cities, a, c) + distance(cities, d, z) + distance(cities, by_z, by_a)
+    return move, added - distance(cities, a, by_a) - distance(cities, by_z, z) - distance(
+        cities, d, c
+    )
+
+
+def propose(cities: Cities, tour: np.ndarray, a: int, bits: Bits) -> tuple[Move, int]:
+    """A 2-opt move, or a move of one to three cities, or of a segment that ends at a candidate."""
+    c, kind = candidate(cities, a, field(bits, 0, 16)), field(bits, 32, 3)
+    side, way = 1 - 2 * field(bits, 35, 1), 1 - 2 * field(bits, 36, 1)
+    if kind < (1 if cities.directed else 3):
+        return two_opt(cities, tour, a, c, way)
+    if cities.directed:
+        side = way = -1
+    length = 1 + (3 * field(bits, 16, 16) >> 16)
+    if kind >= (3 if cities.directed else 6):
+        at_a, at_c = position(cities, tour, a), position(cities, tour, c)
+        z = candidate(cities, city_at(cities, tour, at_c + side), field(bits, 16, 16))
+        span = position(cities, tour, z) - at_a
+        if not cities.directed:
+            way = 1 if wrap(cities, span) < wrap(cities, at_c - at_a) else -1
+        length = wrap(cities, way * span) + 1
+    return move_segment(cities, tour, a, c, side, way, length)
+
+
+def apply(cities: Cities, tour: np.ndarray, move: Move) -> None:
+    start = wrap(cities, move.start)
+    if not move.turn_first:
+        reverse(cities, tour, start, move.first)
+    if move.second and not move.turn_second:
+        reverse(cities, tour, start + move.first, move.second)
+    reverse(cities, tour, start, move.first + move.second)

@@ -1,0 +1,50 @@
+"""What a device offers to algorithms."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from gpuheur.clock import Clock
+
+from .link import Kernel
+
+DeviceArray = Any
+"""A NumPy or a CuPy array. Code outside the backends only slices one and passes it on."""
+
+MOST_WARPS = 32
+
+
+class Backend(ABC):
+    """One run's hold on a device."""
+
+    name: str
+    clock: Clock
+    host: "Backend"
+    """Runs set-up kernels on NumPy arrays."""
+
+    @abstractmethod
+    def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> DeviceArray: ...
+
+    @abstractmethod
+    def upload(self, array: np.ndarray) -> DeviceArray:
+        """The array on the device. On the CPU it may be the same memory."""
+
+    @abstractmethod
+    def download(self, array: DeviceArray) -> np.ndarray:
+        """The array on the host. On the CPU it is the same memory: copy what must last."""
+
+    @abstractmethod
+    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int = 1) -> None:
+        """Call the kernel once for each team, and wait. `warps` never changes a result."""
+
+    @abstractmethod
+    def team_slots(self, warps: int) -> int:
+        """How many teams of this size keep the device busy."""
+
+    @abstractmethod
+    def free_bytes(self) -> int: ...
+
+    def close(self) -> None:  # noqa: B027
+        """Give back threads and memory."""

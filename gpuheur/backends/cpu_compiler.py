@@ -1,0 +1,63 @@
+"""Compiling a kernel with numba into an object file that runs without numba."""
+
+from typing import Any
+
+import llvmlite.binding as llvm
+import numba
+from numba.extending import intrinsic
+
+from . import simd
+from .arguments import numba_type
+from .cpu import ENTRY, target_machine
+from .link import Kernel
+
+PRIMITIVES = {
+    "warps": range,
+    "lanes": range,
+    "threads": range,
+    "is_first": lambda: True,
+    "is_first_warp": lambda: True,
+    "is_first_lane": lambda: True,
+    "team_sync": lambda: None,
+    "warp_sync": lambda: None,
+    "warp_min": lambda value: value,
+    "warp_sum": lambda value: value,
+    "team_sum": lambda value: value,
+    "product": lambda a, b: a * b,
+} | vars(simd)
+
+# Kernels allocate nothing, so they need no reference counts and no run-time library.
+_jit = numba.njit(
+    error_model="numpy",
+    forceinline=True,
+    no_cpython_wrapper=True,
+    no_cfunc_wrapper=True,
+    _nrt=False,
+)
+
+
+def compile_object(kernel: Kernel, types: Any) -> bytes:
+    """ENTRY takes numba's two result pointers and the arguments' words, and runs unclaimed teams."""
+    body, packed, claim = kernel.build(_jit, PRIMITIVES), numba_type(types), simd.atomic_add
+
+    @intrinsic
+    def unpack(typing, words):  # type: ignore[no-untyped-def]
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            pointer = builder.bitcast(values[0], context.get_value_type(packed).as_pointer())
+            return builder.load(pointer)
+
+        return packed(words), emit
+
+    def entry(words: Any) -> None:
+        claimed, teams, arguments = unpack(words)
+        team = claim(claimed, 0, 1)
+        while team < teams:
+            body(team, *arguments)
+            team = claim(claimed, 0, 1)
+
+    signature = (numba.types.voidptr,)
+    dispatcher = _jit(entry)
+    dispatcher.compile(signature)
+    module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
+    module.get_function(dispatcher.overloads[signature].fndesc.mangled_name).name = ENTRY
+    return bytes(target_machine().emit_object(module))

@@ -1,0 +1,77 @@
+"""The CUDA backend: CuPy arrays, and teams as blocks of a cubin's kernel."""
+
+from importlib import metadata
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+import numpy as np
+from numpy.typing import DTypeLike
+
+from cuda_kernels.primitives import LANES
+from gpuheur.clock import Clock
+
+from . import cache as disk
+from .arguments import flatten
+from .base import MOST_WARPS, Backend, DeviceArray
+from .link import Kernel
+
+if TYPE_CHECKING:
+    from .gpu import Gpu
+
+ENTRY = "gpuheur_entry"
+
+
+class Compiled(NamedTuple):
+    ptx: str
+    cubin: bytes
+
+
+_compiled: dict[object, Compiled] = {}
+
+
+def compiled(kernel: Kernel, types: Any, architecture: int, clock: Clock) -> Compiled:
+    """The kernel for one architecture, from the cache if it is there."""
+
+    def build() -> bytes:
+        from .cuda_compiler import assemble, compile_ptx
+
+        ptx = compile_ptx(kernel, types, architecture)
+        return ptx.encode() + b"\0" + assemble(ptx, architecture)[0]
+
+    key = kernel.digest, types, architecture
+    if key not in _compiled:
+        identity = key, metadata.version("numba-cuda"), metadata.version("cuda-bindings")
+        code = disk.fetch(f"{kernel.name}-sm_{architecture}", identity, build, clock)
+        ptx, _, cubin = code.partition(b"\0")
+        _compiled[key] = Compiled(ptx.decode(), cubin)
+    return _compiled[key]
+
+
+class CudaBackend(Backend):
+    def __init__(self, gpu: "Gpu", host: Backend) -> None:
+        self.gpu, self.host, self.clock = gpu, host, host.clock
+        self.name = f"cuda:{gpu.index}"
+
+    def zeros(self, shape: int | tuple[int, ...], dtype: DTypeLike) -> DeviceArray:
+        return self.gpu.zeros(shape, dtype)
+
+    def upload(self, array: np.ndarray) -> DeviceArray:
+        return self.gpu.upload(np.ascontiguousarray(array))
+
+    def download(self, array: DeviceArray) -> np.ndarray:
+        return self.gpu.download(array)
+
+    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int = 1) -> None:
+        words: list[int] = []
+        types = flatten(arguments, self.gpu.address, words)
+        code = compiled(kernel, types, self.gpu.architecture, self.clock)
+        self.gpu.run(code, teams, warps * LANES, words)
+
+    def team_slots(self, warps: int) -> int:
+        # Kernels are built to fit MOST_WARPS on a multiprocessor, as one team or as many.
+        return self.gpu.multiprocessors * max(1, MOST_WARPS // warps)
+
+    def free_bytes(self) -> int:
+        return self.gpu.free_bytes()
+
+    def close(self) -> None:
+        self.host.close()

@@ -1,0 +1,123 @@
+"""Compiling a kernel with numba-cuda to PTX, and with nvJitLink to a cubin. Needs no GPU."""
+
+import re
+from types import SimpleNamespace
+from typing import Any
+from unittest import mock
+
+import numpy as np
+from cuda.bindings import nvjitlink
+from numba import cuda
+from numba.cuda import libdevice
+
+from cuda_kernels.primitives import LANES
+
+from .arguments import numba_type
+from .base import MOST_WARPS
+from .cuda import ENTRY
+from .link import Kernel
+
+ALL_LANES = 0xFFFFFFFF
+TEAM_THREADS = MOST_WARPS * LANES
+
+
+def _lane() -> Any:
+    return np.int64(np.uint32(cuda.threadIdx.x) & np.uint32(LANES - 1))
+
+
+def _warp() -> Any:
+    return np.int64(np.uint32(cuda.threadIdx.x) >> np.uint32(5))
+
+
+def _warp_count() -> Any:
+    return np.int64(np.uint32(cuda.blockDim.x) >> np.uint32(5))
+
+
+def _strided(start: Any, stop: Any, stride: Any) -> range:
+    """The `max` shows the compiler that the stride is positive, which drops range's other cases."""
+    return range(np.int64(start), np.int64(stop), max(stride, 1))
+
+
+def _warp_min(value: Any) -> Any:
+    for distance in (16, 8, 4, 2, 1):
+        value = min(value, cuda.shfl_xor_sync(ALL_LANES, value, distance))
+    return value
+
+
+def _warp_sum(value: Any) -> Any:
+    for distance in (16, 8, 4, 2, 1):
+        value += cuda.shfl_xor_sync(ALL_LANES, value, distance)
+    return value
+
+
+def _team_sum(value: Any) -> Any:
+    shares = cuda.shared.array(TEAM_THREADS, np.int64)
+    shares[np.uint32(cuda.threadIdx.x)] = value
+    cuda.syncthreads()
+    total = 0
+    for warp in range(_warp_count()):
+        total += shares[np.uint32(warp * LANES + _lane())]
+    cuda.syncthreads()
+    return total
+
+
+def _store(array: Any, start: Any, value: Any) -> None:
+    array[np.uint64(start) + np.uint64(_lane())] = value
+
+
+PRIMITIVES = {
+    "warps": lambda start, stop: _strided(np.int64(start) + _warp(), stop, _warp_count()),
+    "lanes": lambda start, stop: _strided(np.int64(start) + _lane(), stop, LANES),
+    "threads": lambda start, stop: _strided(
+        np.int64(start) + _warp() * LANES + _lane(), stop, _warp_count() * LANES
+    ),
+    "is_first": lambda: cuda.threadIdx.x == 0,
+    "is_first_warp": lambda: _warp() == 0,
+    "is_first_lane": lambda: _lane() == 0,
+    "team_sync": lambda: cuda.syncthreads(),
+    "warp_sync": lambda: cuda.syncwarp(ALL_LANES),
+    "warp_min": _warp_min,
+    "warp_sum": _warp_sum,
+    "atomic_add": lambda array, index, value: cuda.atomic.add(array, index, value),
+    "splat": lambda value: value,
+    "load": lambda array, start: array[np.uint64(start) + np.uint64(_lane())],
+    "store": _store,
+    "cast": lambda value, kind: kind(value),
+    "where": lambda condition, yes, no: yes if condition else no,
+    "add_where": lambda total, mask, amount: type(total)(total - mask * amount),
+    "any_lane": lambda condition: cuda.any_sync(ALL_LANES, condition),
+    "team_sum": _team_sum,
+    "product": lambda a, b: libdevice.dmul_rn(a, b),
+}
+
+
+def compile_ptx(kernel: Kernel, types: Any, architecture: int) -> str:
+    body = kernel.build(cuda.jit(device=True, forceinline=True), PRIMITIVES)
+
+    def entry(arguments: Any) -> None:
+        body(np.int64(np.uint32(cuda.blockIdx.x)), *arguments)
+
+    capability = divmod(architecture, 10)
+    # numba-cuda asks the driver for the architecture of each device function, whatever `cc` says.
+    device = SimpleNamespace(compute_capability=capability)
+    with mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device):
+        signature = (numba_type(types),)
+        ptx, _ = cuda.compile_ptx(entry, signature, cc=capability, launch_bounds=TEAM_THREADS)
+    return str(ptx).replace(re.findall(r"\.entry\s+([\w$]+)", ptx)[0], ENTRY).rstrip("\0")
+
+
+def assemble(ptx: str, architecture: int) -> tuple[bytes, str]:
+    """The cubin, and the assembler's report of registers and spills."""
+    options = [f"-arch=sm_{architecture}", "-verbose", "-Xptxas=-v", "-no-cache"]
+    linker = nvjitlink.create(len(options), options)
+    try:
+        source = ptx.encode()
+        nvjitlink.add_data(linker, nvjitlink.InputType.PTX, source, len(source), "kernel")
+        nvjitlink.complete(linker)
+        cubin = bytearray(nvjitlink.get_linked_cubin_size(linker))
+        nvjitlink.get_linked_cubin(linker, cubin)
+        report = bytearray(nvjitlink.get_info_log_size(linker))
+        nvjitlink.get_info_log(linker, report)
+    finally:
+        nvjitlink.destroy(linker)
+    return bytes(cubin), report.decode()

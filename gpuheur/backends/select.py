@@ -1,0 +1,78 @@
+"""Choosing the device that a run uses."""
+
+import ctypes
+import logging
+import os
+import re
+from importlib import metadata
+
+import numpy as np
+
+from gpuheur.clock import Clock
+
+from . import gpu
+from .base import Backend
+from .cpu import CpuBackend
+from .cuda import CudaBackend
+
+log = logging.getLogger("gpuheur")
+
+OLDEST_ARCHITECTURE = 70
+
+
+class DeviceError(ValueError):
+    """A device that was asked for cannot be used."""
+
+
+class NoGpuError(DeviceError):
+    """There is no GPU to pass over."""
+
+
+def open_backend(device: str | None, threads: int | None, limit: float | None = None) -> Backend:
+    """A backend whose clock starts now, once the device is awake."""
+    name = os.environ.get("GPUHEUR_DEVICE") or "auto" if device is None else device
+    if not (isinstance(name, str) and re.fullmatch(r"auto|cpu|cuda(:[0-9]+)?", name)):
+        raise DeviceError(f'the device must be "auto", "cpu", "cuda" or "cuda:N", not {name!r}')
+    card = None
+    try:
+        if name != "cpu":
+            card = open_gpu(int(name.partition(":")[2] or 0))
+    except DeviceError as error:
+        if name != "auto":
+            raise DeviceError(f"cannot use {name}: {error}") from None
+        if not isinstance(error, NoGpuError):
+            log.warning("Using the CPU, not the GPU: %s", error)
+    host = CpuBackend(Clock(limit), threads)
+    return CudaBackend(card, host) if card else host
+
+
+def open_gpu(index: int) -> gpu.Gpu:
+    """The card, or a DeviceError that says why not."""
+    version = driver_version()
+    try:
+        metadata.version("numba-cuda")
+        if index >= (count := gpu.count()):
+            raise DeviceError(f"there are {count} GPUs, numbered from 0")
+        card = gpu.Gpu(index)
+    except ImportError as error:
+        extra = f"cuda{13 if version >= 13000 else 12}"
+        raise DeviceError(f"gpuheur's [{extra}] extra is not installed ({error})") from None
+    except RuntimeError as error:
+        kind = NoGpuError if "cudaErrorNoDevice" in str(error) else DeviceError
+        raise kind(str(error)) from None
+    if card.architecture < OLDEST_ARCHITECTURE:
+        raise DeviceError(f"the {card.name} is too old: it needs compute capability 7.0 or later")
+    if np.lib.NumpyVersion(np.__version__) >= "2.5.0":
+        raise DeviceError(f"numba-cuda needs NumPy before 2.5, and this is {np.__version__}")
+    return card
+
+
+def driver_version() -> int:
+    """The newest CUDA that the driver runs, as 12040 for 12.4. Quick, unlike importing CuPy."""
+    try:
+        driver = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
+    except OSError:
+        raise NoGpuError("no NVIDIA driver is installed") from None
+    version = ctypes.c_int()
+    driver.cuDriverGetVersion(ctypes.byref(version))
+    return version.value

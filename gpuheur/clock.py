@@ -1,0 +1,41 @@
+"""A run's own time, which stands still while kernels compile."""
+
+import math
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+GRACE = 0.04
+"""Seconds by which set-up may pass a limit, so that a tiny limit still gets a real search."""
+
+
+class OutOfTime(Exception):  # noqa: N818
+    """Set-up has used the whole time limit."""
+
+
+class Clock:
+    def __init__(self, limit: float | None = None) -> None:
+        self.limit = math.inf if limit is None else limit
+        self.compile_seconds = 0.0
+        self._start = time.perf_counter()
+
+    @property
+    def seconds(self) -> float:
+        return time.perf_counter() - self._start - self.compile_seconds
+
+    @property
+    def left(self) -> float:
+        return self.limit - self.seconds
+
+    def check(self) -> None:
+        """Call between the stages of a set-up that may be slow."""
+        if self.left < -GRACE:
+            raise OutOfTime
+
+    @contextmanager
+    def compiling(self) -> Iterator[None]:
+        start = time.perf_counter()
+        try:
+            yield
+        finally:
+            self.compile_seconds += time.perf_counter() - start

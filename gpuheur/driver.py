@@ -1,0 +1,133 @@
+"""The loop that runs any search: stopping, the best so far, and the result."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from .algorithms import Algorithm, Run, Search
+from .budget import Budget
+from .clock import OutOfTime
+from .interrupts import deferred_interrupt
+from .problems import Problem
+from .ranking import Scored, ranked, reaches, score
+from .result import Progress, Result
+from .trivial import evident_solutions
+
+MOST_RECORDS = 512
+TARGET_CHECK_WORK = 2e7
+"""A target is checked at fixed steps, this many core-nanoseconds apart, so that a run repeats."""
+
+
+@dataclass
+class Driver:
+    problem: Problem
+    algorithm: Algorithm
+    run: Run
+    target: float | None
+    patience: int | None
+    show: Callable[[Progress], object]
+    callback: Callable[[Progress], object] | None
+
+    search: Search | None = None
+    step: int = 0
+    history: list[Progress] = field(default_factory=list)
+    _evident: list[np.ndarray] = field(default_factory=list)
+    _stride: int = 1
+    _records: int = 0
+    _leader: tuple[float, Scored] | None = None
+
+    def search_until_stopped(self) -> str:
+        """Return the reason for stopping."""
+        only_best = self.run.keep == 1 and self.algorithm.keeps_best
+        try:
+            self._evident = evident_solutions(self.problem, only_best)
+            if self._evident:
+                return "optimal"
+            self.run.backend.clock.check()
+            self.search = self.algorithm.start(self.problem, self.run)
+            with deferred_interrupt() as pressed:
+                return self._loop(self.search, pressed.is_set)
+        except OutOfTime:
+            return "time_limit"
+        except KeyboardInterrupt:
+            return "interrupted"
+
+    def _loop(self, search: Search, interrupted: Callable[[], bool]) -> str:
+        run = self.run
+        steps = search.default_steps if run.steps is None and run.time_limit is None else run.steps
+        budget = Budget(run.backend.clock, steps, search.step_work)
+        stride = int(max(1, TARGET_CHECK_WORK / search.step_work)) if run.time_limit is None else 0
+        stride = min(stride, max(1, (steps or 0) // 20))
+        while True:
+            cost, record_step = search.standing()
+            leader = self._score_leader(search, cost)
+            record = self._report(leader, budget.share)
+            stopped = self.step and self.callback and self.callback(record)
+            patient_until = record_step + (self.patience or math.inf)
+            on_grid = not stride or self.step % stride == 0 or budget.spent()
+            if interrupted():
+                return "interrupted"
+            if on_grid and reaches(self.problem, leader, self.target):
+                return "target"
+            if reason := budget.spent() or (stopped and "callback"):
+                return str(reason)
+            if self.step >= patient_until:
+                return "patience"
+            checks = self.target is not None and stride
+            next_check = (self.step // stride + 1) * stride if checks else math.inf
+            shares = budget.plan(min(patient_until, next_check))
+            search.advance(self.step, shares)
+            budget.record(shares)
+            self.step = budget.step
+
+    def _score_leader(self, search: Search, cost: float) -> Scored:
+        if self._leader is None or self._leader[0] != cost:
+            self._leader = cost, score(self.problem, search.best(1)[0])
+        return self._leader[1]
+
+    def _report(self, leader: Scored, share: float) -> Progress:
+        """Show a record, and keep an evenly thinned history that always ends with the latest."""
+        record = Progress(self.step, self.run.backend.clock.seconds, leader.value, share)
+        if (self._records - 1) % self._stride:
+            self.history.pop()
+        if len(self.history) == MOST_RECORDS and self._records % self._stride == 0:
+            self.history, self._stride = self.history[::2], 2 * self._stride
+        self.history.append(record)
+        self._records += 1
+        self.show(record)
+        return record
+
+    def finish(self, stop_reason: str) -> Result:
+        problem, run, search = self.problem, self.run, self.search
+        given = [] if run.initial is None else list(run.initial)
+        if search is None:
+            rows = [*given, *(self._evident or [problem.any_solution()])]
+        else:
+            rows = list(search.best(run.keep))
+        best = ranked(problem, (score(problem, row) for row in rows))[: run.keep]
+        if search is not None and given and self.algorithm.keeps_best:
+            # The population may be too small for all of them, or its costs rounded.
+            starts = (score(problem, row) for row in given)
+            best[0] = ranked(problem, [best[0], *starts])[0]
+        if not self.history:
+            self._report(best[0], 1.0)
+        clock = run.backend.clock
+        return Result(
+            value=best[0].value,
+            solution=best[0].solution,
+            feasible=best[0].feasible,
+            values=np.array([entry.value for entry in best]),
+            solutions=np.stack([entry.solution for entry in best]),
+            labelled=problem.labelled(best[0].solution),
+            stop_reason=stop_reason,
+            seed=run.seed,
+            device=run.backend.name,
+            algorithm=search.algorithm if search else self.algorithm,
+            population=search.population if search else len(best),
+            steps=self.step,
+            seconds=clock.seconds,
+            compile_seconds=clock.compile_seconds,
+            history=self.history,
+        )
