@@ -121,9 +121,11 @@ def _is_small_matrix(table: Table, problem: str | None) -> bool:
     values = table.numbers(list(range(len(table.columns)))[-table.length :], infinite=True)
     if problem in (None, "tsp"):
         return len(set(values.diagonal().tolist())) == 1
+    if len(values) < 3 or not table.is_numeric(0):
+        return True
     ends = values[:, :2]
     regular = (values == values.T).all() or not (np.tril(values, -1).any())
-    if regular or not table.is_numeric(0) or (ends < 0).any() or (ends != np.floor(ends)).any():
+    if regular or (ends < 0).any() or (ends != np.floor(ends)).any():
         return True
     if problem == "maxcut":
         return not np.triu(values, 1).any()
@@ -144,7 +146,9 @@ def _counts_up(values: np.ndarray) -> bool:
 
 def _columns_are_rows(table: Table) -> bool:
     """Whether the headings come again down the first column, as a matrix's names do."""
-    if not table.header or not 1 < len(table.header) >= table.length - 1:
+    # Named rows mark a matrix even if a column is lost. Numbered ones may be points from pandas.
+    spare = 2 if table.columns[0].dtype == object else 0
+    if not table.header or len(table.header) <= max(1, table.length - spare):
         return False
     side = {f"{c:.15g}" if isinstance(c, float) else c.strip() for c in table.columns[0]}
     return side >= set(table.header[1:])
@@ -204,7 +208,6 @@ def _matrix(table: Table, problem: str) -> tuple[Any, list[Hashable] | None]:
         not table.is_numeric(0)
         or _columns_are_rows(table)
         or (header is not None and not header[0])
-        or (header is None and width > 3 and _counts_up(table.numbers([0])[:, 0]))
     )
     if width - side != size:
         count = width - (not table.is_numeric(0))

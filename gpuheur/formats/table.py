@@ -245,11 +245,13 @@ def _without_titles(sample: list[Row]) -> list[Row]:
     """Drop the leading rows that describe the table and are no part of it."""
     filled = [[cell for cell in cells if cell] for _, cells in sample]
     usual = sorted(map(len, filled))[len(filled) // 2] if filled else 0
+    width = sorted(_width(cells) for _, cells in sample)[len(sample) // 2] if sample else 0
     start = 0
     for i, cells in enumerate(filled):
         numbers = sum(map(is_number, cells))
         # A matrix's header has an empty corner.
         full = len(cells) + (not sample[i][1][0]) >= usual and len(cells) > 1
+        full = full and _width(sample[i][1]) >= width
         if full and not numbers and (len(cells) <= usual + 1 or cells[0][0] != "#"):
             return sample[i:]  # whatever is above a header is a title
         comment = cells[0][0] == "#" and numbers < usual - 1
@@ -264,7 +266,7 @@ def _is_header(rows: list[list[str]]) -> bool:
     first, below = rows[0], rows[1:]
     if not any(map(is_number, first)):
         return not below or any(is_number(cell) for cells in below for cell in cells)
-    if not below or is_number(first[0]) or len(below[0]) < 2:
+    if not below or is_number(first[0]) or not all(map(is_number, first[1:])):
         return False
     # Numbers as names: repeated down the side of a matrix, or counting the columns as in pandas.
     side = [cells[0] for cells in below]

@@ -31,6 +31,10 @@ def is_sparse(data: Any) -> bool:
     return hasattr(data, "tocoo")
 
 
+def is_dict(data: Any) -> bool:
+    return isinstance(data, Mapping) and not is_sparse(data)  # SciPy's DOK format is a dict too
+
+
 def on_host(data: Any) -> Any:
     """Copy a CuPy array, dense or sparse, to the host. Anything else is returned as it is."""
     on_gpu = type(data).__module__.startswith("cupy") or hasattr(data, "__cuda_array_interface__")
@@ -132,7 +136,7 @@ def as_entries(
     if is_graph(data):
         edges = list(data.edges(data="weight", default=1))
         return _from_edges(edges, name, as_labels(labels), [*data.nodes, *also])
-    if isinstance(data, Mapping):
+    if is_dict(data):
         for key in data:
             if not isinstance(key, tuple) or len(key) != 2:
                 raise ValueError(f"the keys of {name} must be pairs (u, v), not {key!r}")

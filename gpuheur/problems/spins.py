@@ -164,7 +164,7 @@ class MaxCut(SpinProblem):
     def __init__(self, graph: Any, *, labels: Iterable[Hashable] | None = None) -> None:
         entries = inputs.as_entries(graph, "graph", labels)
         upper, lower, diagonal = _split(entries, "graph")
-        lists_edges = inputs.is_graph(graph) or isinstance(graph, Mapping)
+        lists_edges = inputs.is_graph(graph) or inputs.is_dict(graph)
         if not upper.nnz or not lower.nnz or (lists_edges and not upper.multiply(lower).nnz):
             upper = _add(upper, lower)
         else:
