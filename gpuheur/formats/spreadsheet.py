@@ -1,7 +1,7 @@
 """CSV files of points, of a matrix or of edges, and telling which a file holds."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 import numpy as np
@@ -11,7 +11,7 @@ from gpuheur.formats.routes import with_ends
 from gpuheur.formats.source import Source
 from gpuheur.formats.table import Table
 from gpuheur.problems import Ising, MaxCut, Problem, Qubo, Tsp
-from gpuheur.problems.inputs import indices_of
+from gpuheur.problems.inputs import Labels, indices_of
 from gpuheur.problems.metrics import metric_name
 
 PROBLEMS = ("tsp", "qubo", "ising", "maxcut")
@@ -154,12 +154,12 @@ def _columns_are_rows(table: Table) -> bool:
     return side >= set(table.header[1:])
 
 
-def _distinct(table: Table, columns: list[int]) -> list[Hashable] | None:
+def _distinct(table: Table, columns: list[int]) -> Sequence[Hashable] | None:
     """The names in the first of `columns` in which none repeats."""
     if not columns:
         return None
     for i in columns:
-        names = table.labels(i).tolist()
+        names = Labels(table.labels(i).tolist())
         if len(set(names)) == len(names):
             return names
     seen: dict[Hashable, int] = {}
@@ -167,7 +167,7 @@ def _distinct(table: Table, columns: list[int]) -> list[Hashable] | None:
     raise table.error(f"the name {names[row]!r} is repeated", row)
 
 
-def _points(table: Table, metric: str | None) -> tuple[np.ndarray, str, list[Hashable] | None]:
+def _points(table: Table, metric: str | None) -> tuple[np.ndarray, str, Sequence[Hashable] | None]:
     roles, columns = _roles(table.header), range(len(table.columns))
     names = [roles[role] for role in ("name", "id") if role in roles]
     if {"latitude", "longitude"} <= roles.keys():
@@ -198,7 +198,7 @@ def _points(table: Table, metric: str | None) -> tuple[np.ndarray, str, list[Has
     return points, metric, _distinct(table, ordered)
 
 
-def _matrix(table: Table, problem: str) -> tuple[Any, list[Hashable] | None]:
+def _matrix(table: Table, problem: str) -> tuple[Any, Sequence[Hashable] | None]:
     width, size, header = len(table.columns), table.length, table.header
     if header is None and size == width + 1 and all(c.dtype != object for c in table.columns):
         top = np.array([column[0] for column in table.columns])
@@ -229,7 +229,7 @@ def _matrix(table: Table, problem: str) -> tuple[Any, list[Hashable] | None]:
     return table.numbers(columns, infinite=problem == "tsp"), labels
 
 
-def _edges(table: Table, problem: str) -> tuple[Any, list[Hashable] | None]:
+def _edges(table: Table, problem: str) -> tuple[Any, Sequence[Hashable] | None]:
     roles, width = _roles(table.header), len(table.columns)
     ends = [roles["tail"], roles["head"]] if {"tail", "head"} <= roles.keys() else [0, 1]
     # A column with no heading is the row number that pandas adds.

@@ -10,7 +10,9 @@ import numpy as np
 EXACT_LIMIT = 2**62
 """Integer costs stay below this, so that the difference of any two fits in 64 bits."""
 
-Labels = tuple[Hashable, ...]
+
+class Labels(tuple[Hashable, ...]):
+    """Names that are known to be distinct, and need not be hashed again."""
 
 
 class Entries(NamedTuple):
@@ -108,11 +110,11 @@ def require_room(total: int | float, what: str, limit: int = EXACT_LIMIT) -> Non
 def as_labels(labels: Iterable[Hashable] | None, size: int | None = None) -> Labels | None:
     if labels is None:
         return None
-    names = tuple(labels.tolist() if isinstance(labels, np.ndarray) else labels)
+    names = Labels(labels.tolist() if isinstance(labels, np.ndarray) else labels)
     if size is not None and len(names) != size:
         raise ValueError(f"there are {len(names)} labels for a problem of size {size}")
     try:
-        distinct = len(set(names))
+        distinct = len(names if isinstance(labels, Labels) else set(names))
     except TypeError as error:
         raise ValueError(f"labels must be hashable: {error}") from None
     if distinct < len(names):
@@ -167,9 +169,9 @@ def _from_edges(
     if labels is None:
         distinct = dict.fromkeys(nodes)
         try:
-            labels = tuple(sorted(distinct))  # so that keys 0..n-1 are their own indices
+            labels = Labels(sorted(distinct))  # so that keys 0..n-1 are their own indices
         except TypeError:
-            labels = tuple(distinct)
+            labels = Labels(distinct)
     ends = indices_of((node for edge in edges for node in edge[:2]), labels)
     values = as_numbers([edge[2] for edge in edges], name)
     if values.ndim != 1:
