@@ -1,0 +1,7 @@
+"""`python -m gpuheur`."""
+
+import sys
+
+from gpuheur.cli import main
+
+sys.exit(main())
