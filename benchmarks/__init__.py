@@ -1,0 +1,1 @@
+"""Races of gpuheur against its peers. Run them with `python -m benchmarks`."""

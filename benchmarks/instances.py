@@ -1,0 +1,64 @@
+"""Public instances from a data folder, and generated ones that need no files."""
+
+import csv
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+from scipy.sparse import coo_array
+
+import gpuheur as gh
+
+from .settings import Settings
+
+FILE_STEMS = {"K2000": "WK2000_1"}
+SIDE = 40_000
+"""Of the square that generated cities lie in. Its diagonal fits fast-tsp's 16 bits."""
+
+
+class Instance(NamedTuple):
+    name: str
+    problem: Any
+    best_known: float | None = None
+
+
+def public(settings: Settings, names: Iterable[str]) -> Iterator[Instance]:
+    if settings.data is None:
+        return
+    with (settings.data / "best_known.csv").open(encoding="utf-8") as file:
+        listed = {Path(row["file"]).name.partition(".")[0]: row for row in csv.DictReader(file)}
+    for name in filter(settings.wants, names):
+        if row := listed.get(FILE_STEMS.get(name, name)):
+            problem = gh.read(settings.data / row["file"], row["format"])
+            yield Instance(name, problem, float(row["best_known"]))
+        else:
+            print(f"Skipping {name}, which best_known.csv does not list.", file=sys.stderr)
+
+
+def generated(settings: Settings, makers: Mapping[str, Callable[[], Any]]) -> Iterator[Instance]:
+    return (Instance(name, make()) for name, make in makers.items() if settings.wants(name))
+
+
+def random_graph(size: int, edges: int, weights: Iterable[float] = (1,)) -> gh.MaxCut:
+    """Distinct edges between uniformly chosen vertices, each with one of the weights."""
+    random = np.random.default_rng([size, edges])
+    pairs = random.choice(size * (size - 1) // 2, edges, replace=False)
+    # Pair k of the lower triangle, counted row by row.
+    rows = ((1 + np.sqrt(1 + 8 * pairs)) // 2).astype(np.int64)
+    columns = pairs - rows * (rows - 1) // 2
+    values = random.choice(list(weights), edges)
+    return gh.MaxCut(coo_array((values, (rows, columns)), shape=(size, size)))
+
+
+def uniform_cities(size: int) -> gh.Tsp:
+    return gh.Tsp.from_coordinates(np.random.default_rng(size).random((size, 2)) * SIDE, "euc_2d")
+
+
+def clustered_cities(size: int) -> gh.Tsp:
+    """Normal clusters of about a hundred cities."""
+    random = np.random.default_rng(size)
+    centres = random.random((max(1, size // 100), 2))
+    points = random.choice(centres, size) + random.normal(0, size**-0.5, (size, 2))
+    return gh.Tsp.from_coordinates((points - points.min()) * SIDE / np.ptp(points), "euc_2d")

@@ -1,0 +1,16 @@
+"""The suites. Each is a function that yields its table's rows as it measures them."""
+
+from collections.abc import Callable, Iterator
+
+from benchmarks.peers import Peers
+from benchmarks.settings import Settings
+from benchmarks.tables import Row
+
+from . import cuts, startup, throughput, tours
+
+SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
+    "throughput": throughput.rows,
+    "cuts": cuts.rows,
+    "tours": tours.rows,
+    "startup": startup.rows,
+}
