@@ -17,7 +17,7 @@ Command = TypeVar("Command", bound=Callable[..., None])
 
 
 def number(text: str | None) -> Any:
-    """An exact int, or else a float, or else the text itself, for the library's checks to refuse."""
+    """An exact int, else a float, else the text itself, for the library's checks to refuse."""
     for kind in (int, float):
         try:
             return kind(text or "")
