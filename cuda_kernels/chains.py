@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from .members import Members, Sweeps
-from .primitives import LANES, is_first, lanes, linked, warp_min, warp_sync
+from .primitives import LANES, int64, is_first, lanes, linked, span, warp_min, warp_sync
 from .random import NOISE_BITS, Bits, draw, field, stream
 
 NEVER = 1 << 62
@@ -18,12 +18,16 @@ NEVER = 1 << 62
 
 @linked
 def size(problem: Any) -> int:
-    """The number of proposals in a sweep, and of the leading items of a state that are its solution."""
+    """How many proposals make a sweep, and how many of a state's first items are its solution."""
 
 
 @linked
-def propose(problem: Any, state: np.ndarray, index: int, bits: Bits) -> Any:
-    """The sweep's `index`th move and its cost change, from the low 48 of the random bits."""
+def propose(problem: Any, state: np.ndarray, index: int, bits: Bits, style: Bits) -> Any:
+    """The sweep's `index`th move and its cost change, from the low 48 of the random bits.
+
+    `style` is random too, but holds for the sweep. Choosing the kind of move from it keeps a warp's
+    lanes together and a CPU's branches predictable.
+    """
 
 
 @linked
@@ -40,17 +44,17 @@ def save(problem: Any, state: np.ndarray, best_state: np.ndarray) -> None:
 def first_accepted(
     problem: Any, state: np.ndarray, start: int, key: Bits, temperature: Any, noise: np.ndarray
 ) -> int:
-    """The first proposal from `start` on that passes Metropolis's test; the sweep's size if none."""
+    """The first proposal from `start` on to pass Metropolis's test; the sweep's size if none."""
     count = size(problem)
     found = count
     while found == count and start < count:
         for index in lanes(start, min(start + LANES, count)):
             bits = draw(key, index)
-            _, change = propose(problem, state, index, bits)
+            _, change = propose(problem, state, index, bits, key)
             if np.float32(change) <= noise[field(bits, 64 - NOISE_BITS, NOISE_BITS)] * temperature:
                 found = index
                 break
-        found = np.int64(warp_min(np.int32(found)))
+        found = int64(warp_min(np.int32(found)))
         start += LANES
     return found
 
@@ -60,14 +64,14 @@ def anneal_chains(team: int, problem: Any, members: Members, sweeps: Sweeps) -> 
     cost, best_cost = members.costs[team], members.best_costs[team]
     best_step = members.best_steps[team]
     unsaved = False  # The best state is copied only when the chain is about to leave it.
-    for sweep in range(len(sweeps.temperatures)):
+    for sweep in span(0, len(sweeps.temperatures)):
         step = sweeps.first_step + sweep
         key, temperature, index = stream(sweeps.seed, team, step), sweeps.temperatures[sweep], -1
         while True:
             index = first_accepted(problem, state, index + 1, key, temperature, sweeps.noise)
             if index == size(problem):
                 break
-            move, change = propose(problem, state, index, draw(key, index))
+            move, change = propose(problem, state, index, draw(key, index), key)
             warp_sync()
             if unsaved and change >= 0:
                 save(problem, state, best_state)

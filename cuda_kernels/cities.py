@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .primitives import linked, product
+from .primitives import int64, linked, product
 
 EUCLIDEAN, MANHATTAN, CHEBYSHEV, SPHERE = range(4)
 NOBODY = -1
@@ -30,24 +30,24 @@ class Cities(NamedTuple):
 
 
 @linked
-def distance(cities: Cities, a: Any, b: Any) -> np.int64:
+def distance(cities: Cities, a: Any, b: Any) -> int:
     """One of the functions below."""
 
 
-def matrix_distance(cities: Cities, a: Any, b: Any) -> np.int64:
+def matrix_distance(cities: Cities, a: Any, b: Any) -> int:
     """Fixed edges and the gap are already in the matrix."""
-    return np.int64(cities.table[np.uint32(a), np.uint32(b)])
+    return int64(cities.table[np.uint32(a), np.uint32(b)])
 
 
 def offset(cities: Cities, a: Any, b: Any, axis: int) -> float:
     return cities.table[np.uint32(a), axis] - cities.table[np.uint32(b), axis]
 
 
-def plane_distance(cities: Cities, a: Any, b: Any) -> np.int64:
+def plane_distance(cities: Cities, a: Any, b: Any) -> int:
     """The common case: a closed tour of points in the plane, with no fixed edge."""
     x, y = offset(cities, a, b, 0), offset(cities, a, b, 1)
     length = math.sqrt(product(x, x) + product(y, y))
-    return np.int64(product(length, cities.scale) + cities.rounding)
+    return int64(product(length, cities.scale) + cities.rounding)
 
 
 def arc(chord: float) -> float:
@@ -61,12 +61,12 @@ def arc(chord: float) -> float:
     return product(product(series, math.sqrt(square)), parts)
 
 
-def space_distance(cities: Cities, a: Any, b: Any) -> np.int64:
+def space_distance(cities: Cities, a: Any, b: Any) -> int:
     """Any geometry in three dimensions, with fixed edges and a gap."""
     if cities.partners[np.uint32(a), 0] == b or cities.partners[np.uint32(a), 1] == b:
-        return np.int64(cities.fixed_cost)
+        return int64(cities.fixed_cost)
     if a == cities.gap or b == cities.gap:
-        return np.int64(0)
+        return int64(0)
     x, y, z = offset(cities, a, b, 0), offset(cities, a, b, 1), offset(cities, a, b, 2)
     if cities.geometry == MANHATTAN:
         length = abs(x) + abs(y) + abs(z)
@@ -76,4 +76,4 @@ def space_distance(cities: Cities, a: Any, b: Any) -> np.int64:
         length = math.sqrt(product(x, x) + product(y, y) + product(z, z))
         if cities.geometry == SPHERE:
             length = arc(length)
-    return np.int64(product(length, cities.scale) + cities.rounding)
+    return int64(product(length, cities.scale) + cities.rounding)

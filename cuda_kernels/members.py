@@ -6,7 +6,7 @@ import numpy as np
 
 
 class Members(NamedTuple):
-    """A population. Each problem lays out `states` in its own way; costs are int64, one a member."""
+    """A population. Each problem has its own form of `states`; costs are int64, one a member."""
 
     states: np.ndarray
     costs: np.ndarray

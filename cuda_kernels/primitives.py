@@ -5,6 +5,8 @@ warps of 32 lanes, and every thread runs the kernel. On the CPU it is one thread
 loop whole. Code outside the loops below runs on every thread alike, so it may read and compute,
 but writes to memory only under `is_first()`.
 
+The loops count up from a start that is not negative, and end below 2**31.
+
 A *lane value* holds one number for each of the 32 lanes: a SIMD vector on the CPU, a local on a
 GPU. It takes + - * & | ^ and comparisons, with a scalar or a lane value of its own type. Results
 must fit that type, except in `add_where`, which wraps.
@@ -17,6 +19,9 @@ import numpy as np
 
 LANES = 32
 
+int64: Callable[[Any], int] = np.int64  # type: ignore[assignment]
+"""Widens any integer to the type of `int` in kernels. Mixing in uint64 would make a float."""
+
 Lanes = Any
 Function = TypeVar("Function", bound=Callable[..., Any])
 
@@ -28,6 +33,11 @@ def linked(stub: Function) -> Function:
 
 
 # Sharing work
+
+
+@linked
+def span(start: Any, stop: Any) -> range:
+    """A range that each thread runs whole. On a GPU it is much cheaper than `range`."""
 
 
 @linked

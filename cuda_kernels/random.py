@@ -4,6 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from .primitives import int64
+
 Bits = np.uint64
 
 NOISE_BITS = 16
@@ -30,14 +32,14 @@ def stream(seed: Any, member: Any, step: Any) -> Bits:
     return draw(draw(draw(seed, 0), member), step)
 
 
-def below(bits: Bits, limit: Any) -> np.int64:
+def below(bits: Bits, limit: Any) -> int:
     """A uniform integer in [0, limit), from the low 32 bits."""
-    return np.int64((np.uint64(np.uint32(bits)) * np.uint64(np.uint32(limit))) >> np.uint64(32))
+    return int64((np.uint64(np.uint32(bits)) * np.uint64(np.uint32(limit))) >> np.uint64(32))
 
 
-def field(bits: Bits, shift: int, width: int) -> np.int64:
+def field(bits: Bits, shift: int, width: int) -> int:
     """The `width` bits that start at bit `shift`."""
-    return np.int64(bits >> np.uint64(shift)) & ((1 << width) - 1)
+    return int64(bits >> np.uint64(shift)) & ((1 << width) - 1)
 
 
 def noise_index(key: Bits, counter: Any) -> np.uint32:

@@ -15,8 +15,10 @@ from .primitives import (
     add_where,
     any_lane,
     cast,
+    int64,
     is_first_warp,
     load,
+    span,
     splat,
     store,
     team_sum,
@@ -33,6 +35,7 @@ class Graph(NamedTuple):
     starts: np.ndarray
     """Row i of the symmetric matrix is starts[i]:starts[i + 1] of `neighbours` and `weights`."""
     neighbours: np.ndarray
+    """Where each neighbour starts in a tile: its index times LANES."""
     weights: np.ndarray
     """In the narrowest type that suits most rows: that sets how many lanes an instruction adds."""
     biases: np.ndarray
@@ -47,15 +50,15 @@ class Graph(NamedTuple):
 
 def add_couplings(graph: Graph, tile: np.ndarray, start: Any, stop: Any, bias: Any) -> Lanes:
     total = splat(graph.weights.dtype.type(bias))
-    for edge in range(np.uint64(start), np.uint64(stop)):
-        total = add_where(total, load(tile, graph.neighbours[edge] * LANES), graph.weights[edge])
+    for edge in span(start, stop):
+        total = add_where(total, load(tile, graph.neighbours[edge]), graph.weights[edge])
     return total
 
 
 def flip_cost(graph: Graph, tile: np.ndarray, site: Any, spin: Lanes) -> Lanes:
     """The cost change of flipping a variable: its field if it is off, minus that if it is on."""
     narrow, wide = graph.weights.dtype.type, graph.biases.dtype.type
-    start, stop = np.int64(graph.starts[site]), np.int64(graph.starts[site + 1])
+    start, stop = int64(graph.starts[site]), int64(graph.starts[site + 1])
     if not graph.hubs[site]:
         small = add_couplings(graph, tile, start, stop, graph.biases[site])
         return cast((small ^ cast(spin, narrow)) - cast(spin, narrow), wide)
@@ -78,7 +81,7 @@ def sweep(graph: Graph, tile: np.ndarray, key: Bits, temperature: Any, noise: np
     """Give each variable one Metropolis update; return each replica's cost change."""
     wide = graph.biases.dtype.type
     total = splat(wide(0))
-    for colour in range(len(graph.colours) - 1):
+    for colour in span(0, len(graph.colours) - 1):
         for site in warps(graph.colours[colour], graph.colours[colour + 1]):
             spin = load(tile, site * LANES)
             change = flip_cost(graph, tile, site, spin)
@@ -106,10 +109,10 @@ def start_tiles(
     if at_random:
         toss(tile, 0, size, stream(seed, team, START), noise)
     team_sync()
-    twice = splat(np.int64(0))
+    twice = splat(int64(0))
     for site in warps(0, size):
         spin = load(tile, site * LANES)
-        share = splat(np.int64(graph.biases[site])) - cast(
+        share = splat(int64(graph.biases[site])) - cast(
             flip_cost(graph, tile, site, spin), np.int64
         )
         twice = twice + where(spin < 0, share, 0)
@@ -124,7 +127,7 @@ def anneal_tiles(team: int, graph: Graph, members: Members, sweeps: Sweeps) -> N
     tile, best_tile, first = members.states[team], members.best_states[team], team * LANES
     costs, best_costs = load(members.costs, first), load(members.best_costs, first)
     best_steps = load(members.best_steps, first)
-    for index in range(len(sweeps.temperatures)):
+    for index in span(0, len(sweeps.temperatures)):
         step = sweeps.first_step + index
         key = stream(sweeps.seed, team, step)
         costs = costs + sweep(graph, tile, key, sweeps.temperatures[index], sweeps.noise)

@@ -6,6 +6,7 @@ import numpy as np
 
 from .chains import NEVER
 from .cities import Cities, distance
+from .primitives import int64, span
 from .random import Bits, field
 from .tours import city_at, position, reverse, size, wrap
 
@@ -25,10 +26,10 @@ class Move(NamedTuple):
     turn_second: bool
 
 
-def candidate(cities: Cities, city: Any, bits: int) -> np.int64:
+def candidate(cities: Cities, city: Any, bits: int) -> int:
     """A uniform choice, from 16 random bits."""
     slot = (bits * cities.near.shape[1]) >> 16
-    return np.int64(cities.near[np.uint32(city), np.uint32(slot)])
+    return int64(cities.near[np.uint32(city), np.uint32(slot)])
 
 
 def two_opt(cities: Cities, tour: np.ndarray, a: int, c: int, way: int) -> tuple[Move, int]:
@@ -47,7 +48,7 @@ def two_opt(cities: Cities, tour: np.ndarray, a: int, c: int, way: int) -> tuple
     else:
         change -= distance(cities, b, a) + distance(cities, d, c)
     if cities.directed:
-        for place in range(start, start + length - 1):
+        for place in span(start, start + length - 1):
             here, ahead = city_at(cities, tour, place), city_at(cities, tour, place + 1)
             change += distance(cities, ahead, here) - distance(cities, here, ahead)
     return move, change
@@ -80,10 +81,10 @@ def move_segment(
     )
 
 
-def propose(cities: Cities, tour: np.ndarray, a: int, bits: Bits) -> tuple[Move, int]:
+def propose(cities: Cities, tour: np.ndarray, a: int, bits: Bits, style: Bits) -> tuple[Move, int]:
     """A 2-opt move, or a move of one to three cities, or of a segment that ends at a candidate."""
-    c, kind = candidate(cities, a, field(bits, 0, 16)), field(bits, 32, 3)
-    side, way = 1 - 2 * field(bits, 35, 1), 1 - 2 * field(bits, 36, 1)
+    c, kind = candidate(cities, a, field(bits, 0, 16)), field(style, 0, 3)
+    side, way = 1 - 2 * field(style, 3, 1), 1 - 2 * field(style, 4, 1)
     if kind < (1 if cities.directed else 3):
         return two_opt(cities, tour, a, c, way)
     if cities.directed:
@@ -92,10 +93,10 @@ def propose(cities: Cities, tour: np.ndarray, a: int, bits: Bits) -> tuple[Move,
     if kind >= (3 if cities.directed else 6):
         at_a, at_c = position(cities, tour, a), position(cities, tour, c)
         z = candidate(cities, city_at(cities, tour, at_c + side), field(bits, 16, 16))
-        span = position(cities, tour, z) - at_a
+        reach = position(cities, tour, z) - at_a
         if not cities.directed:
-            way = 1 if wrap(cities, span) < wrap(cities, at_c - at_a) else -1
-        length = wrap(cities, way * span) + 1
+            way = 1 if wrap(cities, reach) < wrap(cities, at_c - at_a) else -1
+        length = wrap(cities, way * reach) + 1
     return move_segment(cities, tour, a, c, side, way, length)
 
 

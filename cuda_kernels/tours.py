@@ -6,7 +6,7 @@ import numpy as np
 
 from .cities import NOBODY, Cities, distance
 from .members import Members
-from .primitives import is_first, lanes, warp_sum, warp_sync
+from .primitives import int64, is_first, lanes, warp_sum, warp_sync
 from .random import START, below, stream
 
 UNVISITED = -1
@@ -22,12 +22,12 @@ def wrap(cities: Cities, place: int) -> int:
     return place + count if place < 0 else place - count if place >= count else place
 
 
-def city_at(cities: Cities, tour: np.ndarray, place: int) -> np.int64:
-    return np.int64(tour[np.uint32(wrap(cities, place))])
+def city_at(cities: Cities, tour: np.ndarray, place: int) -> int:
+    return int64(tour[np.uint32(wrap(cities, place))])
 
 
-def position(cities: Cities, tour: np.ndarray, city: Any) -> np.int64:
-    return np.int64(tour[np.uint32(size(cities) + city)])
+def position(cities: Cities, tour: np.ndarray, city: Any) -> int:
+    return int64(tour[np.uint32(size(cities) + city)])
 
 
 def put(cities: Cities, tour: np.ndarray, place: Any, city: Any) -> None:
@@ -46,19 +46,19 @@ def reverse(cities: Cities, tour: np.ndarray, start: int, length: int) -> None:
 
 
 def is_open(cities: Cities, tour: np.ndarray, city: int) -> bool:
-    """Whether a path may go on to a city that is not its partner: never into a fixed chain's middle."""
+    """Whether a path may go on to this city: it never enters a fixed chain in the middle."""
     return position(cities, tour, city) == UNVISITED and cities.partners[city, 1] == NOBODY
 
 
 def next_city(cities: Cities, tour: np.ndarray, city: int, looks: int) -> int:
-    """The partner, the nearest open candidate, or the nearest of `looks` open cities close in number."""
+    """The partner, the nearest open candidate, or the best of `looks` cities close in number."""
     for side in range(1 if cities.directed else 2):
-        partner = np.int64(cities.partners[city, side])
+        partner = int64(cities.partners[city, side])
         if partner != NOBODY and position(cities, tour, partner) == UNVISITED:
             return partner
     best, least = NOBODY, 0
     for slot in range(cities.near.shape[1]):
-        other = np.int64(cities.near[city, slot])
+        other = int64(cities.near[city, slot])
         if is_open(cities, tour, other):
             cost = distance(cities, city, other)
             if best == NOBODY or cost < least:
@@ -92,7 +92,7 @@ def build_nearest_neighbour(cities: Cities, tour: np.ndarray, first: int, looks:
 def start_tours(
     team: int, cities: Cities, members: Members, seed: int, looks: int, at_random: bool
 ) -> None:
-    """Build a nearest-neighbour tour from a random city, unless an order is given, and measure it."""
+    """Build a nearest-neighbour tour from a random city, unless one is given; measure it."""
     tour = members.states[team]
     if at_random and is_first():
         build_nearest_neighbour(cities, tour, below(stream(seed, team, START), size(cities)), looks)

@@ -1,23 +1,40 @@
 """Populations of searchers, on NVIDIA GPUs and on the CPU."""
 
-from .algorithms import SimulatedAnnealing
-from .backends import DeviceError
-from .formats import read
-from .problems import Ising, MaxCut, Problem, Qubo, Tsp
-from .result import Interrupted, Progress, Result
-from .solve import solve
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
 
-__all__ = [
-    "DeviceError",
-    "Interrupted",
-    "Ising",
-    "MaxCut",
-    "Problem",
-    "Progress",
-    "Qubo",
-    "Result",
-    "SimulatedAnnealing",
-    "Tsp",
-    "read",
-    "solve",
-]
+if TYPE_CHECKING:
+    from .algorithms import SimulatedAnnealing as SimulatedAnnealing
+    from .api import solve as solve
+    from .backends import DeviceError as DeviceError
+    from .formats import read as read
+    from .problems import Ising as Ising
+    from .problems import MaxCut as MaxCut
+    from .problems import Problem as Problem
+    from .problems import Qubo as Qubo
+    from .problems import Tsp as Tsp
+    from .result import Interrupted as Interrupted
+    from .result import Progress as Progress
+    from .result import Result as Result
+
+# Names load on first use, so that `gpuheur --help` does not wait for NumPy.
+_EXPORTS = {
+    "algorithms": ["SimulatedAnnealing"],
+    "api": ["solve"],
+    "backends": ["DeviceError"],
+    "formats": ["read"],
+    "problems": ["Ising", "MaxCut", "Problem", "Qubo", "Tsp"],
+    "result": ["Interrupted", "Progress", "Result"],
+}
+_HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'gpuheur' has no attribute {name!r}")
+    return getattr(import_module(f"gpuheur.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return [*globals(), *__all__]

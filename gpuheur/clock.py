@@ -1,15 +1,15 @@
 """A run's own time, which stands still while kernels compile."""
 
 import math
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from time import perf_counter
 
 GRACE = 0.04
 """Seconds by which set-up may pass a limit, so that a tiny limit still gets a real search."""
 
 
-class OutOfTime(Exception):  # noqa: N818
+class OutOfTime(Exception):
     """Set-up has used the whole time limit."""
 
 
@@ -17,11 +17,11 @@ class Clock:
     def __init__(self, limit: float | None = None) -> None:
         self.limit = math.inf if limit is None else limit
         self.compile_seconds = 0.0
-        self._start = time.perf_counter()
+        self._start = perf_counter()
 
     @property
     def seconds(self) -> float:
-        return time.perf_counter() - self._start - self.compile_seconds
+        return perf_counter() - self._start - self.compile_seconds
 
     @property
     def left(self) -> float:
@@ -34,8 +34,8 @@ class Clock:
 
     @contextmanager
     def compiling(self) -> Iterator[None]:
-        start = time.perf_counter()
+        start = perf_counter()
         try:
             yield
         finally:
-            self.compile_seconds += time.perf_counter() - start
+            self.compile_seconds += perf_counter() - start

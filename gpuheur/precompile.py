@@ -22,9 +22,9 @@ class _AlsoForGpus(CpuBackend):
         super().__init__(clock, 1)
         self.host, self.architectures = CpuBackend(clock, 1), architectures
 
-    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int = 1) -> None:
+    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         for architecture in self.architectures:
-            compiled(kernel, flatten(arguments, id, []), architecture, self.clock)
+            compiled(kernel, flatten(arguments, id, []), architecture, warps is None, self.clock)
         super().launch(kernel, teams, *arguments)
 
 

@@ -25,7 +25,7 @@ class Run:
 
 @dataclass(frozen=True)
 class Algorithm(ABC):
-    """An algorithm's parameters. It holds no state, so one instance can serve any number of runs."""
+    """An algorithm's parameters. It holds no state, so it can serve any number of runs."""
 
     name: ClassVar[str]
     problems: ClassVar[tuple[type[Problem], ...]]

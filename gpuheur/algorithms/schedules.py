@@ -50,7 +50,8 @@ class Schedule:
     def temperatures(self, first_step: int, shares: np.ndarray) -> np.ndarray:
         settings = self.settings
         levels, places = np.divmod(first_step + np.arange(len(shares)), settings.hold)
-        # Each step takes the temperature of its level's first step, which may be in an earlier launch.
+        # Each step takes the temperature of its level's first step, which may be in an earlier
+        # launch.
         begins = places == 0
         new = self._begin(levels[begins], shares[begins])
         held = np.concatenate([[self._held], new])[np.cumsum(begins)]

@@ -34,7 +34,7 @@ class SimulatedAnnealing(Algorithm):
         The last temperature. By default, from sampled cost changes.
     schedule
         How the temperature falls over the budget: geometric, linear, logarithmic or constant.
-        From Python also a sequence of temperatures, or a function from each one to the next.
+        Or a list of temperatures; or, from Python, a function from each one to the next.
     cooling
         Multiply the temperature by this at each change, whatever the budget.
     hold
@@ -79,9 +79,9 @@ class SimulatedAnnealing(Algorithm):
             object.__setattr__(self, name, value)
         if self.cooling is not None and self.schedule != "geometric":
             raise ValueError("cooling is the factor of a geometric schedule; leave one of them out")
-        if self._spans_budget() and self.schedule != "linear" and self.temperature != 0:
-            if self.final_temperature == 0:
-                raise ValueError(f"a {self.schedule} schedule never reaches 0; use a linear one")
+        curved = self._spans_budget() and self.schedule != "linear"
+        if curved and self.final_temperature == 0 != self.temperature:
+            raise ValueError(f"a {self.schedule} schedule never reaches 0; use a linear one")
 
     @property
     def keeps_best(self) -> bool:
@@ -102,7 +102,7 @@ class SimulatedAnnealing(Algorithm):
         first, last = self.temperature, self.final_temperature
         automatic_end = last is None and self._spans_budget()
         if automatic_end or (first is None and not isinstance(self.schedule, tuple)):
-            hot, cold = (t * layout.unit for t in temperature_range(layout.sample_changes()))
+            hot, cold = temperature_range(layout)
             first = max(hot, last or 0) if first is None else first
             last = min(cold, first) if automatic_end else last
         quench = QUENCH * automatic_end if self.quench is None else self.quench

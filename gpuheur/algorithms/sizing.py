@@ -10,7 +10,7 @@ MOST_ROUNDS = 64
 
 
 def choose_population(layout: Layout, run: Run, member_bytes: int) -> int:
-    """The caller's, if it fits in memory. Otherwise enough to fill the device, or more given time."""
+    """The caller's, which must fit in memory. By default, enough to fill the device or the time."""
     room = run.backend.free_bytes() * 0.8 / (member_bytes + 24)
     fitting = int(room) // layout.team_members * layout.team_members
     population = run.population or max(run.keep, min(_default(layout, run), fitting // 2))

@@ -2,18 +2,19 @@
 
 import numpy as np
 
-HOT = 0.25
-COLD = 0.125
+from gpuheur.layouts import Layout
 
 
-def temperature_range(changes: np.ndarray) -> tuple[float, float]:
-    """From where a good solution melts to where even its cheap moves freeze.
+def temperature_range(layout: Layout) -> tuple[float, float]:
+    """From where a good solution melts to where its cheap moves freeze, in the problem's units.
 
-    Both ends are multiples of robust statistics of the uphill changes, so neither the scale of the
-    costs nor a few huge or tiny ones move them.
+    Both ends are multiples of robust statistics of the uphill changes, so they follow the scale of
+    the costs, and a few huge or tiny ones do not move them.
     """
-    uphill = changes[changes > 0].astype(np.float64)
-    if not uphill.size:
-        return HOT, COLD
-    low, high = np.quantile(uphill, [0.1, 0.9], method="inverted_cdf")
-    return HOT * float(np.minimum(uphill, high).mean()), COLD * float(low)
+    changes = layout.sample_changes()
+    uphill = changes[changes > 0].astype(np.float64) if (changes > 0).any() else np.ones(1)
+    small, large = np.quantile(uphill, [0.1, 0.9], method="inverted_cdf")
+    typical = np.minimum(uphill, large).mean()
+    return float(layout.melting * typical) * layout.unit, float(
+        layout.freezing * small
+    ) * layout.unit

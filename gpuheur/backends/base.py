@@ -36,11 +36,15 @@ class Backend(ABC):
         """The array on the host. On the CPU it is the same memory: copy what must last."""
 
     @abstractmethod
-    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int = 1) -> None:
-        """Call the kernel once for each team, and wait. `warps` never changes a result."""
+    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
+        """Call the kernel once for each team, and wait.
+
+        `warps` is a team's size on a GPU, which never changes a result. None is for a kernel that
+        is written for one warp.
+        """
 
     @abstractmethod
-    def team_slots(self, warps: int) -> int:
+    def team_slots(self, warps: int | None) -> int:
         """How many teams of this size keep the device busy."""
 
     @abstractmethod

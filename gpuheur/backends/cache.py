@@ -47,8 +47,7 @@ def fetch(name: str, identity: object, build: Callable[[], bytes], clock: Clock)
 @cache
 def _toolchain() -> str:
     """Changes whenever the code that turns kernels into machine code does."""
-    sources = sorted(Path(__file__).parent.glob("*_compiler.py"))
-    sources += [Path(__file__).with_name(name) for name in ("simd.py", "arguments.py")]
+    sources = sorted(Path(__file__).parent.glob("*.py"))
     return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()
 
 

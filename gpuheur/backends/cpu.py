@@ -67,7 +67,7 @@ class CpuBackend(Backend):
     def download(self, array: np.ndarray) -> np.ndarray:
         return array
 
-    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int = 1) -> None:
+    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         claimed = np.zeros(1, np.int64)
         words: list[int] = []
         types = flatten((claimed, teams, arguments), lambda array: array.ctypes.data, words)
@@ -103,7 +103,7 @@ class CpuBackend(Backend):
             _loaded.setdefault(key, (_Entry(engine.get_function_address(ENTRY)), engine))
         return _loaded[key][0]
 
-    def team_slots(self, warps: int) -> int:
+    def team_slots(self, warps: int | None) -> int:
         return self.threads
 
     def free_bytes(self) -> int:

@@ -12,6 +12,7 @@ from .cpu import ENTRY, target_machine
 from .link import Kernel
 
 PRIMITIVES = {
+    "span": range,
     "warps": range,
     "lanes": range,
     "threads": range,
@@ -37,7 +38,7 @@ _jit = numba.njit(
 
 
 def compile_object(kernel: Kernel, types: Any) -> bytes:
-    """ENTRY takes numba's two result pointers and the arguments' words, and runs unclaimed teams."""
+    """ENTRY takes numba's two result pointers and the arguments' words. It runs unclaimed teams."""
     body, packed, claim = kernel.build(_jit, PRIMITIVES), numba_type(types), simd.atomic_add
 
     @intrinsic

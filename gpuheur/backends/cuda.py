@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .gpu import Gpu
 
 ENTRY = "gpuheur_entry"
+SOLO_TEAMS = 16
+"""Teams of one warp on a multiprocessor. Half of MOST_WARPS, so each has twice the registers."""
 
 
 class Compiled(NamedTuple):
@@ -28,16 +30,16 @@ class Compiled(NamedTuple):
 _compiled: dict[object, Compiled] = {}
 
 
-def compiled(kernel: Kernel, types: Any, architecture: int, clock: Clock) -> Compiled:
+def compiled(kernel: Kernel, types: Any, architecture: int, solo: bool, clock: Clock) -> Compiled:
     """The kernel for one architecture, from the cache if it is there."""
 
     def build() -> bytes:
         from .cuda_compiler import assemble, compile_ptx
 
-        ptx = compile_ptx(kernel, types, architecture)
+        ptx = compile_ptx(kernel, types, architecture, solo)
         return ptx.encode() + b"\0" + assemble(ptx, architecture)[0]
 
-    key = kernel.digest, types, architecture
+    key = kernel.digest, types, architecture, solo
     if key not in _compiled:
         identity = key, metadata.version("numba-cuda"), metadata.version("cuda-bindings")
         code = disk.fetch(f"{kernel.name}-sm_{architecture}", identity, build, clock)
@@ -60,15 +62,14 @@ class CudaBackend(Backend):
     def download(self, array: DeviceArray) -> np.ndarray:
         return self.gpu.download(array)
 
-    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int = 1) -> None:
+    def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         words: list[int] = []
         types = flatten(arguments, self.gpu.address, words)
-        code = compiled(kernel, types, self.gpu.architecture, self.clock)
-        self.gpu.run(code, teams, warps * LANES, words)
+        code = compiled(kernel, types, self.gpu.architecture, warps is None, self.clock)
+        self.gpu.run(code, teams, (warps or 1) * LANES, words)
 
-    def team_slots(self, warps: int) -> int:
-        # Kernels are built to fit MOST_WARPS on a multiprocessor, as one team or as many.
-        return self.gpu.multiprocessors * max(1, MOST_WARPS // warps)
+    def team_slots(self, warps: int | None) -> int:
+        return self.gpu.multiprocessors * (MOST_WARPS // warps if warps else SOLO_TEAMS)
 
     def free_bytes(self) -> int:
         return self.gpu.free_bytes()

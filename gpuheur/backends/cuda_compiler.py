@@ -1,6 +1,7 @@
 """Compiling a kernel with numba-cuda to PTX, and with nvJitLink to a cubin. Needs no GPU."""
 
 import re
+from functools import cache
 from types import SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -14,7 +15,8 @@ from cuda_kernels.primitives import LANES
 
 from .arguments import numba_type
 from .base import MOST_WARPS
-from .cuda import ENTRY
+from .cuda import ENTRY, SOLO_TEAMS
+from .cuda_loops import span
 from .link import Kernel
 
 ALL_LANES = 0xFFFFFFFF
@@ -31,11 +33,6 @@ def _warp() -> Any:
 
 def _warp_count() -> Any:
     return np.int64(np.uint32(cuda.blockDim.x) >> np.uint32(5))
-
-
-def _strided(start: Any, stop: Any, stride: Any) -> range:
-    """The `max` shows the compiler that the stride is positive, which drops range's other cases."""
-    return range(np.int64(start), np.int64(stop), max(stride, 1))
 
 
 def _warp_min(value: Any) -> Any:
@@ -55,20 +52,21 @@ def _team_sum(value: Any) -> Any:
     shares[np.uint32(cuda.threadIdx.x)] = value
     cuda.syncthreads()
     total = 0
-    for warp in range(_warp_count()):
+    for warp in span(0, _warp_count(), 1):
         total += shares[np.uint32(warp * LANES + _lane())]
     cuda.syncthreads()
     return total
 
 
 def _store(array: Any, start: Any, value: Any) -> None:
-    array[np.uint64(start) + np.uint64(_lane())] = value
+    array[_lane() :][np.uint32(start)] = value
 
 
 PRIMITIVES = {
-    "warps": lambda start, stop: _strided(np.int64(start) + _warp(), stop, _warp_count()),
-    "lanes": lambda start, stop: _strided(np.int64(start) + _lane(), stop, LANES),
-    "threads": lambda start, stop: _strided(
+    "span": lambda start, stop: span(start, stop, 1),
+    "warps": lambda start, stop: span(np.int64(start) + _warp(), stop, _warp_count()),
+    "lanes": lambda start, stop: span(np.int64(start) + _lane(), stop, LANES),
+    "threads": lambda start, stop: span(
         np.int64(start) + _warp() * LANES + _lane(), stop, _warp_count() * LANES
     ),
     "is_first": lambda: cuda.threadIdx.x == 0,
@@ -80,7 +78,7 @@ PRIMITIVES = {
     "warp_sum": _warp_sum,
     "atomic_add": lambda array, index, value: cuda.atomic.add(array, index, value),
     "splat": lambda value: value,
-    "load": lambda array, start: array[np.uint64(start) + np.uint64(_lane())],
+    "load": lambda array, start: array[_lane() :][np.uint32(start)],
     "store": _store,
     "cast": lambda value, kind: kind(value),
     "where": lambda condition, yes, no: yes if condition else no,
@@ -91,8 +89,14 @@ PRIMITIVES = {
 }
 
 
-def compile_ptx(kernel: Kernel, types: Any, architecture: int) -> str:
-    body = kernel.build(cuda.jit(device=True, forceinline=True), PRIMITIVES)
+@cache
+def _jit(architecture: int) -> Any:
+    """One for each architecture, since a device function keeps the first that it was built for."""
+    return cuda.jit(device=True, forceinline=True)
+
+
+def compile_ptx(kernel: Kernel, types: Any, architecture: int, solo: bool) -> str:
+    body = kernel.build(_jit(architecture), PRIMITIVES)
 
     def entry(arguments: Any) -> None:
         body(np.int64(np.uint32(cuda.blockIdx.x)), *arguments)
@@ -102,7 +106,8 @@ def compile_ptx(kernel: Kernel, types: Any, architecture: int) -> str:
     device = SimpleNamespace(compute_capability=capability)
     with mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device):
         signature = (numba_type(types),)
-        ptx, _ = cuda.compile_ptx(entry, signature, cc=capability, launch_bounds=TEAM_THREADS)
+        bounds = (LANES, SOLO_TEAMS) if solo else TEAM_THREADS
+        ptx, _ = cuda.compile_ptx(entry, signature, cc=capability, launch_bounds=bounds)
     return str(ptx).replace(re.findall(r"\.entry\s+([\w$]+)", ptx)[0], ENTRY).rstrip("\0")
 
 

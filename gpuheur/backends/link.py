@@ -46,20 +46,32 @@ class Kernel:
     def build(self, jit: Function, primitives: Mapping[str, Any]) -> Any:
         """Apply `jit` to the kernel and to all that it calls, with every stub replaced."""
         bindings = {**primitives, **self.operations}
-        built: dict[Function, Any] = {}
 
-        def resolve(value: Any) -> Any:
+        @cache
+        def resolve(value: FunctionType) -> Any:
             if _is_stub(value):
                 value = bindings[value.__name__]
             if not isinstance(value, FunctionType):
                 return value
-            if value not in built:
-                reached = {name: resolve(item) for name, item in _globals_of(value).items()}
-                scope = value.__globals__ | reached
-                built[value] = jit(FunctionType(value.__code__, scope, None, value.__defaults__))
-            return built[value]
+            called = {k: v for k, v in _globals_of(value).items() if isinstance(v, FunctionType)}
+            return _compiled(jit, value, **{name: resolve(item) for name, item in called.items()})
 
         return resolve(self.function)
+
+
+@cache
+def _compiled(jit: Function, function: FunctionType, /, **called: Any) -> Any:
+    """Cached, so that kernels share the work of compiling the helpers that they link alike."""
+    from numba.core.types.misc import unliteral
+
+    scope = function.__globals__ | called
+    dispatcher = jit(FunctionType(function.__code__, scope, None, function.__defaults__))
+    # numba would compile a helper anew for each constant passed to it. Inlining does that anyway.
+    template = dispatcher.get_call_template
+    dispatcher.get_call_template = lambda types, named: template(
+        tuple(map(unliteral, types)), named
+    )
+    return dispatcher
 
 
 @cache

@@ -17,7 +17,8 @@ from .cuda import CudaBackend
 
 log = logging.getLogger("gpuheur")
 
-OLDEST_ARCHITECTURE = 70
+OLDEST_ARCHITECTURE = {12: 70, 13: 75}
+"""For each major version of the CUDA toolkit."""
 
 
 class DeviceError(ValueError):
@@ -51,6 +52,7 @@ def open_gpu(index: int) -> gpu.Gpu:
     version = driver_version()
     try:
         metadata.version("numba-cuda")
+        toolkit = int(metadata.version("cuda-bindings").partition(".")[0])
         if index >= (count := gpu.count()):
             raise DeviceError(f"there are {count} GPUs, numbered from 0")
         card = gpu.Gpu(index)
@@ -60,8 +62,11 @@ def open_gpu(index: int) -> gpu.Gpu:
     except RuntimeError as error:
         kind = NoGpuError if "cudaErrorNoDevice" in str(error) else DeviceError
         raise kind(str(error)) from None
-    if card.architecture < OLDEST_ARCHITECTURE:
-        raise DeviceError(f"the {card.name} is too old: it needs compute capability 7.0 or later")
+    if card.architecture < OLDEST_ARCHITECTURE.get(toolkit, 0):
+        raise DeviceError(
+            f"the {card.name} is too old: the [cuda12] extra needs compute capability 7.0, "
+            "and [cuda13] needs 7.5"
+        )
     if np.lib.NumpyVersion(np.__version__) >= "2.5.0":
         raise DeviceError(f"numba-cuda needs NumPy before 2.5, and this is {np.__version__}")
     return card

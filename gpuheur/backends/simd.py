@@ -77,6 +77,7 @@ def _comparison(sign: str) -> Any:
 for _name in ("add", "sub", "mul", "and_", "or_", "xor", "rshift"):
     _emit = _arithmetic("ashr" if _name == "rshift" else _name)
     _define(getattr(operator, _name), lambda kind: kind, _emit)
+_define(operator.iadd, lambda kind: kind, _arithmetic("add"))
 for _name, _sign in {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}.items():
     _define(getattr(operator, _name), lambda _: LanesType(types.boolean), _comparison(_sign))
 

@@ -17,12 +17,16 @@ class Layout(ABC):
     """What a cost change of 1 on the device is worth in the problem's own terms."""
     team_members: int = 1
     """Members come in teams of this many; a population is padded to whole teams."""
-    team_warps: int = 1
+    team_warps: int | None = None
     member_bytes: int
     sweep_work: float
     """Roughly the nanoseconds that a CPU core takes over one sweep of one team."""
     enough_sweeps: int
     """Beyond about this many sweeps, more chains gain more than longer ones."""
+    melting: float
+    """The temperature at which a good solution melts, as a multiple of a typical sampled change."""
+    freezing: float
+    """The one at which it is frozen, as a multiple of a small sampled change."""
 
     @abstractmethod
     def populate(self, count: int, seed: int, initial: np.ndarray | None) -> Members:

@@ -63,10 +63,9 @@ def _common_unit(sizes: np.ndarray) -> float | None:
 
 
 def _close_gaps(values: np.ndarray, sizes: np.ndarray, terms: int) -> tuple[np.ndarray, np.ndarray]:
-    """Shrink penalties so huge that they would round all else to nothing. They still outweigh it."""
+    """Shrink penalties that would round all else to nothing. They still outweigh it."""
     ladder = np.unique(sizes)
-    with np.errstate(over="ignore"):
-        excess = np.maximum(ladder[1:] / ladder[:-1] / (64.0 * terms), 1.0)
-    shrunk = ladder / np.concatenate([[1.0], np.cumprod(np.minimum(excess, 1e300))])
-    resized = np.interp(np.abs(values), ladder, shrunk, left=0.0)
+    excess = np.maximum(np.diff(np.log2(ladder)) - np.log2(64 * terms), 0).astype(np.int64)
+    shrunk = np.ldexp(ladder, -np.concatenate([[0], np.cumsum(excess)]))
+    resized = np.append(0.0, shrunk)[np.searchsorted(ladder, np.abs(values), side="right")]
     return np.copysign(resized, values), shrunk

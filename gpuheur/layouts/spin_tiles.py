@@ -1,5 +1,7 @@
 """Spins laid out for sweeps by colour class, 32 replicas at a time."""
 
+from collections.abc import Callable
+
 import numpy as np
 
 from cuda_kernels.colouring import colour_greedily
@@ -21,6 +23,7 @@ PILOT_SWEEPS = 5
 
 class SpinTiles(Layout):
     team_members = LANES
+    melting, freezing = 0.25, 0.125
 
     def __init__(self, model: SpinModel, backend: Backend) -> None:
         self.model, self.backend, self.unit = model, backend, model.unit
@@ -42,7 +45,7 @@ class SpinTiles(Layout):
         backend.clock.check()
         self.graph = Graph(
             starts=backend.upload(rows.indptr.astype(np.uint32)),
-            neighbours=backend.upload(self.rank[rows.indices]),
+            neighbours=backend.upload((self.rank * LANES)[rows.indices]),
             weights=backend.upload(rows.data),
             biases=backend.upload(model.biases[self.order].astype(wide)),
             hubs=backend.upload((bounds > np.iinfo(narrow).max).astype(np.uint8)),
@@ -72,7 +75,7 @@ class SpinTiles(Layout):
     def anneal(self, members: Members, sweeps: Sweeps) -> None:
         self._launch(anneal_tiles, members, sweeps)
 
-    def _launch(self, kernel, members: Members, *arguments: object) -> None:
+    def _launch(self, kernel: Callable[..., None], members: Members, *arguments: object) -> None:
         teams, warps = len(members.states), self.team_warps
         self.backend.launch(link(kernel), teams, self.graph, members, *arguments, warps=warps)
 

@@ -21,7 +21,8 @@ from .integers import narrowest, to_integers
 
 UP = 1 - 2.0**-30
 
-# For each metric: its geometry, what a unit of that is worth, and what is added before rounding down.
+# For each metric: its geometry, what a unit of that is worth, and what is added before rounding
+# down.
 GEOMETRIES = {
     "euclidean": (kernels.EUCLIDEAN, 1.0, 0.5),
     "manhattan": (kernels.MANHATTAN, 1.0, 0.5),

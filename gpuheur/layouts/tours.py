@@ -12,8 +12,8 @@ from gpuheur.problems import Tsp
 from .base import Layout
 from .tour_model import model_of
 
-NEAR = 7
-NEAR_DIRECTED = 12
+NEAR = 6
+NEAR_DIRECTED = 10
 ALL_NEAR_UP_TO = 12
 """With every city a candidate, proposals are symmetric and the chain samples Boltzmann exactly."""
 LOOKS = 48
@@ -22,6 +22,8 @@ ROW_ITEMS = 32
 
 
 class Tours(Layout):
+    melting, freezing = 1.0, 0.25
+
     def __init__(self, problem: Tsp, backend: Backend) -> None:
         self.problem, self.backend = problem, backend
         few = problem.size <= ALL_NEAR_UP_TO

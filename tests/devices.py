@@ -1,0 +1,96 @@
+"""The devices that tests run on. `ptx` is the CUDA backend with ptxrun in place of CuPy."""
+
+from contextlib import closing, contextmanager, nullcontext
+from functools import cache
+from unittest import mock
+
+import numpy as np
+import ptxrun
+
+import gpuheur as gh
+from gpuheur.backends import open_backend
+
+PTX_MODES = {"ptx": {}, "ptx-backwards": {"backwards": True}, "ptx-races": {"races": True}}
+GPU_DEVICES = [*PTX_MODES, "cuda"]
+DEVICES = ["cpu", *GPU_DEVICES]
+
+translated = cache(ptxrun.Kernel)
+
+
+class DeviceArray:
+    """Offers only what the product may use of a CuPy array, and never turns into a NumPy one."""
+
+    def __init__(self, memory):
+        self._memory = memory
+
+    def __getattr__(self, name):
+        if name not in ("shape", "ndim", "size", "itemsize", "strides", "dtype", "flags"):
+            raise AttributeError(name)
+        return getattr(self._memory, name)
+
+    def __len__(self):
+        return len(self._memory)
+
+    def __getitem__(self, index):
+        assert isinstance(index, int | slice)
+        return DeviceArray(self._memory[index, ...])
+
+    def __array__(self, *args, **kwargs):
+        raise TypeError("implicit conversion of a device array to NumPy")
+
+
+class PtxGpu:
+    """Stands in for gpuheur.backends.gpu.Gpu."""
+
+    index, name, multiprocessors = 0, "ptxrun", 1
+
+    def __init__(self, architecture=75, **mode):
+        self.architecture, self.mode = architecture, mode
+        self.launches = []
+        self._arrays = []
+
+    def free_bytes(self):
+        return 1 << 30
+
+    def zeros(self, shape, dtype):
+        return DeviceArray(np.zeros(shape, dtype))
+
+    def upload(self, array):
+        return DeviceArray(array.copy())
+
+    def download(self, array):
+        return array._memory.copy()
+
+    def address(self, array):
+        self._arrays.append(array._memory)
+        return array._memory.ctypes.data
+
+    def run(self, code, blocks, threads, words):
+        arrays, self._arrays = self._arrays, []
+        counters = translated(code.ptx)(blocks, threads, words, arrays, **self.mode)
+        self.launches.append((code, counters))
+
+
+@contextmanager
+def pretending(gpu):
+    with mock.patch("gpuheur.backends.select.open_gpu", lambda index: gpu):
+        yield gpu
+
+
+def _context(device):
+    if device in PTX_MODES:
+        return pretending(PtxGpu(**PTX_MODES[device])), "cuda"
+    return nullcontext(), device
+
+
+def solve_on(device, *args, **kwargs):
+    context, name = _context(device)
+    with context:
+        return gh.solve(*args, device=name, **kwargs)
+
+
+@contextmanager
+def backend_for(device):
+    context, name = _context(device)
+    with context, closing(open_backend(name, None)) as backend:
+        yield backend

@@ -1,0 +1,122 @@
+"""What every algorithm owes on every problem that it takes, on every device."""
+
+from functools import cache
+
+import numpy as np
+import pytest
+from devices import GPU_DEVICES, PtxGpu, pretending, solve_on
+from instances import dense, points, sparse_weights, with_hub
+
+import gpuheur as gh
+from gpuheur.algorithms import ALGORITHMS
+from gpuheur.backends.cuda_compiler import assemble
+
+
+def forbidding():
+    matrix = np.abs(dense(14, 90)).astype(float)
+    matrix[matrix > 70] = np.inf
+    return gh.Tsp(matrix, fixed_edges=[(3, 4)], start=2)
+
+
+PROBLEMS = {
+    "cut-with-hub": gh.MaxCut(with_hub()),
+    "plane": gh.Tsp.from_coordinates(points(45), "euc_2d"),
+    "directed": gh.Tsp(np.abs(dense(40, 500))),
+}
+# Other pairings of the same kernels with types and operations.
+MORE_PROBLEMS = {
+    "qubo-16-bit": gh.Qubo(dense(24, 100)),
+    "ising-32-bit": gh.Ising(sparse_weights(40, 4, [70_001, -3, 9]), dense(40, 9)[0]),
+    "qubo-64-bit": gh.Qubo(dense(12, 2**40), maximize=True),
+    "ising-float": gh.Ising(np.random.default_rng(0).normal(size=(70, 70))),
+    "tenths-grid": gh.Tsp.from_coordinates(np.round(points(60) / 8, 1), "euc_2d"),
+    "sphere-path": gh.Tsp.from_coordinates(points(30), "haversine", start=1, end=7),
+    "manhattan-fixed": gh.Tsp.from_coordinates(points(30, 3), "man_3d", fixed_edges=[(0, 9)]),
+    "forbidding": forbidding(),
+    "matrix-64-bit": gh.Tsp(np.abs(dense(15, 2**40) + dense(15, 2**40).T)),
+}
+EVERY = PROBLEMS | MORE_PROBLEMS
+PAIRS = [
+    pytest.param(
+        kind, name, id=f"{kind.name}-{name}", marks=[pytest.mark.slow] * (name not in PROBLEMS)
+    )
+    for kind in ALGORITHMS.values()
+    for name, problem in EVERY.items()
+    if isinstance(problem, kind.problems)
+]
+SETTINGS = {"steps": 12, "seed": 7, "population": 40, "keep": 40}
+
+pytestmark = pytest.mark.parametrize(("kind", "name"), PAIRS)
+
+
+@cache
+def on_cpu(kind, name):
+    return gh.solve(EVERY[name], kind(), threads=1, **SETTINGS)
+
+
+def assert_same(result, expected):
+    assert result.algorithm == expected.algorithm
+    np.testing.assert_array_equal(result.values, expected.values)
+    np.testing.assert_array_equal(result.solutions, expected.solutions)
+
+
+def test_values_are_the_solutions_own_and_best_first(kind, name):
+    problem, result = EVERY[name], on_cpu(kind, name)
+    values = [problem.evaluate(solution) for solution in result.solutions]
+    assert list(result.values) == values
+    assert result.value == values[0] == problem.evaluate(result.solution)
+    feasible = [v for v, x in zip(values, result.solutions, strict=True) if problem.is_feasible(x)]
+    assert feasible == sorted(feasible, reverse=problem.maximize)
+    assert (result.steps, result.population, result.stop_reason) == (12, 40, "steps")
+
+
+@pytest.mark.parametrize("device", GPU_DEVICES)
+def test_gpu_code_agrees_with_the_cpu_bit_for_bit(kind, name, device):
+    result = solve_on(device, EVERY[name], kind(), **SETTINGS)
+    assert result.device == "cuda:0"
+    assert_same(result, on_cpu(kind, name))
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_change_nothing(kind, name, threads):
+    assert_same(gh.solve(EVERY[name], kind(), threads=threads, **SETTINGS), on_cpu(kind, name))
+
+
+def test_launch_boundaries_change_nothing(kind, name, monkeypatch):
+    monkeypatch.setattr("gpuheur.budget.MOST_STEPS_A_LAUNCH", 1)
+    assert_same(gh.solve(EVERY[name], kind(), **SETTINGS), on_cpu(kind, name))
+
+
+def test_the_resolved_algorithm_repeats_the_run(kind, name):
+    first = on_cpu(kind, name)
+    assert_same(gh.solve(EVERY[name], first.algorithm, **SETTINGS), first)
+
+
+def test_search_improves_on_the_start_and_follows_the_seed(kind, name):
+    problem = EVERY[name]
+    start, other = (gh.solve(problem, kind(), **SETTINGS | {"steps": 0, "seed": s}) for s in (7, 8))
+    assert not np.array_equal(start.solutions, other.solutions)
+    result = gh.solve(problem, kind(), **SETTINGS | {"steps": 300})
+    gain = np.median(start.values) - np.median(result.values)
+    assert result.feasible
+    assert (-gain if problem.maximize else gain) > 0
+
+
+@pytest.mark.parametrize("device", ["cpu", "ptx", "cuda"])
+def test_a_warm_start_is_never_lost(kind, name, device):
+    problem = EVERY[name]
+    good = gh.solve(problem, steps=2000, seed=1)
+    result = solve_on(device, problem, kind(), steps=2, seed=0, population=8, initial=good.solution)
+    assert result.value >= good.value if problem.maximize else result.value <= good.value
+
+
+@pytest.mark.parametrize("architecture", [75, pytest.param(90, marks=pytest.mark.slow)])
+def test_kernels_fit_the_device(kind, name, architecture):
+    with pretending(PtxGpu(architecture)) as gpu:
+        gh.solve(EVERY[name], kind(), device="cuda", steps=2, seed=0, population=8)
+    assert gpu.launches
+    for ptx in {code.ptx for code, _ in gpu.launches}:
+        cubin, report = assemble(ptx, architecture)  # Fails past the limits on threads and memory.
+        assert cubin.startswith(b"\x7fELF")
+        assert "malloc" not in ptx
+        assert " 0 bytes spill stores, 0 bytes spill loads" in report, report
