@@ -37,7 +37,7 @@ lint: $(FOR_TESTS)
 	$(BIN)/mypy
 
 # For example: make bench ARGS="cuts --data DIR --write"
-bench: $(FOR_DEMO) $(FOR_PEERS)
+bench: install
 	$(BENCH) $(ARGS)
 
 gpu-check: install

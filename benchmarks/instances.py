@@ -1,6 +1,7 @@
 """Public instances from a data folder, and generated ones that need no files."""
 
 import csv
+import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
@@ -13,7 +14,8 @@ import gpuheur as gh
 
 from .settings import Settings
 
-FILE_STEMS = {"K2000": "WK2000_1"}
+ALIASES = {"WK2000_1": "K2000"}
+SUFFIX = re.compile(r"\.(txt|rud|sparse|a?tsp)(\.gz)?$")
 SIDE = 40_000
 """Of the square that generated cities lie in. Its diagonal fits fast-tsp's 16 bits."""
 
@@ -24,13 +26,21 @@ class Instance(NamedTuple):
     best_known: float | None = None
 
 
+def listed(settings: Settings) -> dict[str, dict[str, str]]:
+    """The rows of best_known.csv, by the name of their file without its format's suffixes."""
+    if settings.data is None:
+        return {}
+    with (settings.data / "best_known.csv").open(encoding="utf-8") as file:
+        names = ((SUFFIX.sub("", Path(row["file"]).name), row) for row in csv.DictReader(file))
+        return {ALIASES.get(name, name): row for name, row in names}
+
+
 def public(settings: Settings, names: Iterable[str]) -> Iterator[Instance]:
     if settings.data is None:
         return
-    with (settings.data / "best_known.csv").open(encoding="utf-8") as file:
-        listed = {Path(row["file"]).name.partition(".")[0]: row for row in csv.DictReader(file)}
+    rows = listed(settings)
     for name in filter(settings.wants, names):
-        if row := listed.get(FILE_STEMS.get(name, name)):
+        if row := rows.get(name):
             problem = gh.read(settings.data / row["file"], row["format"])
             yield Instance(name, problem, float(row["best_known"]))
         else:

@@ -11,12 +11,19 @@ from .tables import Row
 
 
 def race(
-    instance: Instance, settings: Settings, seconds: float, rivals: dict[str, list[Record]]
+    instance: Instance,
+    settings: Settings,
+    seconds: float,
+    rivals: dict[str, list[Record]],
+    stop_at_best_known: bool = False,
 ) -> Row:
     """Run gpuheur's defaults, and give each column's mean gap and the time it really took."""
     problem, ours = instance.problem, []
+    target = instance.best_known if stop_at_best_known else None
     for seed in settings.seed_list:
-        result = gh.solve(problem, time_limit=seconds, seed=seed, device=settings.device)
+        result = gh.solve(
+            problem, time_limit=seconds, target=target, seed=seed, device=settings.device
+        )
         ours.append({"solutions": [result.solution], "seconds": result.seconds})
     columns = {f"gpuheur, {seconds:g} s": ours, **rivals}
     best = max if problem.maximize else min

@@ -95,6 +95,16 @@ def atomic_add(array: np.ndarray, index: Any, value: Any) -> Any:
     """Add to an integer that any team may be adding to; return what it held."""
 
 
+@linked
+def shared_add(array: np.ndarray, index: Any, value: Any) -> Any:
+    """Like `atomic_add`, for memory that only this team touches; on the CPU that costs nothing."""
+
+
+@linked
+def shared_min(array: np.ndarray, index: Any, value: Any) -> Any:
+    """Lower an integer that the team's other threads may be lowering; return what it held."""
+
+
 # Lane values
 
 
@@ -129,8 +139,13 @@ def add_where(total: Lanes, mask: Lanes, amount: Any) -> Lanes:
 
 
 @linked
-def any_lane(condition: Lanes) -> bool:
-    """Whether the condition holds in some lane."""
+def ballot(condition: Lanes) -> int:
+    """Bit i says whether the condition holds in lane i."""
+
+
+@linked
+def own_lanes(condition: Lanes) -> int:
+    """The bits of `ballot` whose lanes this thread runs: a way into scalar code for those lanes."""
 
 
 @linked
@@ -144,3 +159,8 @@ def team_sum(value: Lanes) -> Lanes:
 @linked
 def product(a: float, b: float) -> float:
     """a * b in float64, never fused with a later addition, so that all targets round alike."""
+
+
+@linked
+def lowest_bit(bits: int) -> int:
+    """The index of the lowest bit that is set, among the low 32. There must be one."""

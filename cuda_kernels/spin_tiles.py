@@ -13,7 +13,7 @@ from .primitives import (
     LANES,
     Lanes,
     add_where,
-    any_lane,
+    ballot,
     cast,
     int64,
     is_first_warp,
@@ -39,7 +39,9 @@ class Graph(NamedTuple):
     weights: np.ndarray
     """In the narrowest type that suits most rows: that sets how many lanes an instruction adds."""
     biases: np.ndarray
-    """In a type wide enough for the cost change of a whole sweep."""
+    """In a type wide enough for any field."""
+    tally: np.ndarray
+    """Only its type matters: one wide enough for the cost change of a whole sweep."""
     hubs: np.ndarray
     """Marks the rows whose field could overflow the weights' type."""
     safe_run: int
@@ -79,15 +81,15 @@ def toss(tile: np.ndarray, start: Any, stop: Any, key: Bits, noise: np.ndarray) 
 
 def sweep(graph: Graph, tile: np.ndarray, key: Bits, temperature: Any, noise: np.ndarray) -> Lanes:
     """Give each variable one Metropolis update; return each replica's cost change."""
-    wide = graph.biases.dtype.type
-    total = splat(wide(0))
+    tally = graph.tally.dtype.type
+    total = splat(tally(0))
     for colour in span(0, len(graph.colours) - 1):
         for site in warps(graph.colours[colour], graph.colours[colour + 1]):
             spin = load(tile, site * LANES)
             change = flip_cost(graph, tile, site, spin)
             flip = cast(change, np.float32) <= load(noise, noise_index(key, site)) * temperature
             store(tile, site * LANES, where(flip, spin ^ -1, spin))
-            total = cast(total + where(flip, change, 0), wide)
+            total = cast(total + cast(where(flip, change, 0), tally), tally)
         team_sync()
     # Metropolis would flip a free variable every time, and so remember where it began.
     toss(tile, graph.colours[len(graph.colours) - 1], len(graph.biases), key, noise)
@@ -98,7 +100,6 @@ def copy_where(chosen: Lanes, source: np.ndarray, target: np.ndarray) -> None:
     for site in warps(0, len(source) // LANES):
         at = site * LANES
         store(target, at, where(chosen, load(source, at), load(target, at)))
-    team_sync()
 
 
 def start_tiles(
@@ -123,21 +124,27 @@ def start_tiles(
         store(members.best_costs, team * LANES, costs)
 
 
+def note_records(team: int, members: Members, costs: Lanes, step: int, keep_best: bool) -> None:
+    """Remember the replicas that are better than they have ever been. The whole team calls this."""
+    first = team * LANES
+    better = costs < load(members.best_costs, first)
+    if ballot(better):
+        team_sync()
+        if is_first_warp():
+            store(members.best_costs, first, where(better, costs, load(members.best_costs, first)))
+            steps = where(better, splat(step), load(members.best_steps, first))
+            store(members.best_steps, first, steps)
+        if keep_best:
+            copy_where(better, members.states[team], members.best_states[team])
+        team_sync()
+
+
 def anneal_tiles(team: int, graph: Graph, members: Members, sweeps: Sweeps) -> None:
-    tile, best_tile, first = members.states[team], members.best_states[team], team * LANES
-    costs, best_costs = load(members.costs, first), load(members.best_costs, first)
-    best_steps = load(members.best_steps, first)
+    tile, costs = members.states[team], load(members.costs, team * LANES)
     for index in span(0, len(sweeps.temperatures)):
         step = sweeps.first_step + index
         key = stream(sweeps.seed, team, step)
-        costs = costs + sweep(graph, tile, key, sweeps.temperatures[index], sweeps.noise)
-        better = costs < best_costs
-        if any_lane(better):
-            best_costs = where(better, costs, best_costs)
-            best_steps = where(better, splat(step + 1), best_steps)
-            if sweeps.keep_best:
-                copy_where(better, tile, best_tile)
+        costs += sweep(graph, tile, key, sweeps.temperatures[index], sweeps.noise)
+        note_records(team, members, costs, step + 1, sweeps.keep_best)
     if is_first_warp():
-        store(members.costs, first, costs)
-        store(members.best_costs, first, best_costs)
-        store(members.best_steps, first, best_steps)
+        store(members.costs, team * LANES, costs)

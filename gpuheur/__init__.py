@@ -4,7 +4,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .algorithms import GeneticAnnealing as GeneticAnnealing
+    from .algorithms import PopulationAnnealing as PopulationAnnealing
     from .algorithms import SimulatedAnnealing as SimulatedAnnealing
+    from .algorithms import SplicedAnnealing as SplicedAnnealing
     from .api import solve as solve
     from .backends import DeviceError as DeviceError
     from .formats import read as read
@@ -19,7 +22,12 @@ if TYPE_CHECKING:
 
 # Names load on first use, so that `gpuheur --help` does not wait for NumPy.
 _EXPORTS = {
-    "algorithms": ["SimulatedAnnealing"],
+    "algorithms": [
+        "GeneticAnnealing",
+        "PopulationAnnealing",
+        "SimulatedAnnealing",
+        "SplicedAnnealing",
+    ],
     "api": ["solve"],
     "backends": ["DeviceError"],
     "formats": ["read"],

@@ -80,7 +80,7 @@ def solve(
     time_limit = None if time_limit == math.inf else real("time_limit", time_limit)
     steps, patience = whole("steps", steps), whole("patience", patience, least=1)
     real("target", target, least=-math.inf)  # Not converted: an integer past 2**53 stays exact.
-    seed = secrets.randbits(32) if seed is None else whole("seed", seed, most=2**64 - 1)
+    seed = random_seed(seed)
     population, keep = whole("population", population, least=1), whole("keep", keep, least=1) or 1
     threads = whole("threads", threads, least=1, most=MOST_THREADS)
     if not (callback is None or callable(callback)):
@@ -94,6 +94,10 @@ def solve(
     if result.stop_reason == "interrupted":
         raise Interrupted(result)
     return result
+
+
+def random_seed(given: int | None) -> int:
+    return secrets.randbits(32) if given is None else whole("seed", given, most=2**64 - 1)
 
 
 def _as_rows(problem: Problem, initial: Any) -> np.ndarray:

@@ -17,7 +17,7 @@ from .trivial import evident_solutions
 
 MOST_RECORDS = 512
 TARGET_CHECK_WORK = 2e7
-"""A target is checked at fixed steps, this many core-nanoseconds apart, so that a run repeats."""
+"""A target is checked at fixed ticks, this many core-nanoseconds apart, so that a run repeats."""
 
 
 @dataclass
@@ -40,7 +40,7 @@ class Driver:
 
     def search_until_stopped(self) -> str:
         """Return the reason for stopping."""
-        only_best = self.run.keep == 1 and self.algorithm.keeps_best
+        only_best = self.run.keep == 1 and not self.algorithm.samples
         try:
             self._evident = evident_solutions(self.problem, only_best)
             if self._evident:
@@ -55,32 +55,38 @@ class Driver:
             return "interrupted"
 
     def _loop(self, search: Search, interrupted: Callable[[], bool]) -> str:
-        run = self.run
-        steps = search.default_steps if run.steps is None and run.time_limit is None else run.steps
-        budget = Budget(run.backend.clock, steps, search.step_work)
-        stride = int(max(1, TARGET_CHECK_WORK / search.step_work)) if run.time_limit is None else 0
-        stride = min(stride, max(1, (steps or 0) // 20))
+        run, per_step = self.run, search.ticks_per_step
+        steps = search.steps_allowed()
+        budget = Budget(
+            run.backend.clock, None if steps is None else steps * per_step, search.tick_work
+        )
+        stride = 0
+        if self.target is not None and run.time_limit is None:
+            stride = int(
+                max(1, min(TARGET_CHECK_WORK / search.tick_work, (budget.ticks or 0) / 20))
+            )
         while True:
-            cost, record_step = search.standing()
+            cost, record_tick = search.standing()
             leader = self._score_leader(search, cost)
             record = self._report(leader, budget.share)
-            stopped = self.step and self.callback and self.callback(record)
-            patient_until = record_step + (self.patience or math.inf)
-            on_grid = not stride or self.step % stride == 0 or budget.spent()
+            stopped = budget.tick and self.callback and self.callback(record)
+            patient_until = record_tick + (self.patience or math.inf) * per_step
+            on_grid = not stride or budget.tick % stride == 0 or budget.spent()
             if interrupted():
                 return "interrupted"
             if on_grid and reaches(self.problem, leader, self.target):
                 return "target"
             if reason := budget.spent() or (stopped and "callback"):
                 return str(reason)
-            if self.step >= patient_until:
+            if budget.tick >= patient_until:
                 return "patience"
-            checks = self.target is not None and stride
-            next_check = (self.step // stride + 1) * stride if checks else math.inf
+            if not budget.tick and search.prepare():
+                continue
+            next_check = (budget.tick // stride + 1) * stride if stride else math.inf
             shares = budget.plan(min(patient_until, next_check))
-            search.advance(self.step, shares)
+            search.advance(budget.tick, shares)
             budget.record(shares)
-            self.step = budget.step
+            self.step = budget.tick // per_step
 
     def _score_leader(self, search: Search, cost: float) -> Scored:
         if self._leader is None or self._leader[0] != cost:
@@ -130,4 +136,5 @@ class Driver:
             seconds=clock.seconds,
             compile_seconds=clock.compile_seconds,
             history=self.history,
+            details=search.details() if search else {},
         )

@@ -55,6 +55,14 @@ class Result:
     history: list[Progress]
     labelled: Any = None
     """The solution in the input's own labels, if it had any."""
+    details: dict[str, Any] = dataclasses.field(default_factory=dict)
+    """What else the algorithm reports. Each entry is also an attribute, as in `result.entropy`."""
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return self.__dict__["details"][name]
+        except KeyError:
+            raise AttributeError(f"this result has no {name!r}") from None
 
     def __repr__(self) -> str:
         return (
@@ -122,6 +130,10 @@ class Result:
                 for entry in record["history"]
             ],
             labelled=labelled,
+            details={
+                key: _values(value) if isinstance(value, list) else _number(value)
+                for key, value in record["details"].items()
+            },
         )
         return cls(**fields)
 

@@ -2,6 +2,7 @@
 
 import math
 import numbers
+from collections.abc import Collection
 from typing import Any
 
 
@@ -23,6 +24,11 @@ def real(name: str, value: Any, least: float = 0.0, most: float = math.inf) -> A
         limit = f" of at least {least:g}" if most == math.inf else f" from {least:g} to {most:g}"
         raise ValueError(f"{name} must be a number{limit * (least > -math.inf)}, not {value!r}")
     return float(value)
+
+
+def one_of(name: str, value: Any, choices: Collection[str]) -> None:
+    if not (isinstance(value, str) and value in choices):
+        raise ValueError(f"{name} must be {' or '.join(choices)}, not {value!r}")
 
 
 def _is_number(value: Any) -> bool:

@@ -9,6 +9,7 @@ import ptxrun
 
 import gpuheur as gh
 from gpuheur.backends import open_backend
+from gpuheur.backends.cuda import SHARED_BYTES
 
 PTX_MODES = {"ptx": {}, "ptx-backwards": {"backwards": True}, "ptx-races": {"races": True}}
 GPU_DEVICES = [*PTX_MODES, "cuda"]
@@ -34,6 +35,9 @@ class DeviceArray:
     def __getitem__(self, index):
         assert isinstance(index, int | slice)
         return DeviceArray(self._memory[index, ...])
+
+    def reshape(self, shape):
+        return DeviceArray(self._memory.reshape(shape))
 
     def __array__(self, *args, **kwargs):
         raise TypeError("implicit conversion of a device array to NumPy")
@@ -67,7 +71,9 @@ class PtxGpu:
 
     def run(self, code, blocks, threads, words):
         arrays, self._arrays = self._arrays, []
-        counters = translated(code.ptx)(blocks, threads, words, arrays, **self.mode)
+        counters = translated(code.ptx)(
+            blocks, threads, words, arrays, shared=SHARED_BYTES * threads, **self.mode
+        )
         self.launches.append((code, counters))
 
 

@@ -43,3 +43,25 @@ def all_solutions(problem):
 def optimum(problem):
     values = [problem.evaluate(x) for x in all_solutions(problem) if problem.is_feasible(x)]
     return max(values) if problem.maximize else min(values)
+
+
+def one_hot(penalty, groups=30, choices=8):
+    """Choose one of each group, at a cost that also depends on the previous group's choice."""
+    random = np.random.default_rng(0)
+    links = random.integers(0, 30, (groups - 1, choices, choices))
+    own = random.integers(0, 100, (groups, choices))
+    within = np.ones((choices, choices), int) - 2 * np.eye(choices, dtype=int)
+    matrix = np.kron(np.eye(groups, dtype=int), penalty * within) + np.diag(own.ravel())
+    least = own[0]
+    for group, link in enumerate(links):
+        here, there = (slice(g * choices, (g + 1) * choices) for g in (group, group + 1))
+        matrix[here, there] = link
+        least = (least[:, None] + link).min(axis=0) + own[group + 1]
+    return gh.Qubo(matrix, offset=penalty * groups), least.min()
+
+
+def cardinality(penalty, size=120, chosen=40):
+    """Choose exactly so many of the items, at least cost."""
+    costs = np.random.default_rng(0).integers(0, 100, size)
+    matrix = np.full((size, size), penalty) + np.diag(costs - 2 * chosen * penalty)
+    return gh.Qubo(matrix, offset=penalty * chosen**2), np.sort(costs)[:chosen].sum()

@@ -11,8 +11,8 @@ from gpuheur.algorithms import Run
 from gpuheur.algorithms.schedules import Schedule
 
 
-def plain(temperature):
-    return gh.SimulatedAnnealing(temperature, schedule="constant", leader=False)
+def plain(temperature, **settings):
+    return gh.SimulatedAnnealing(temperature, schedule="constant", leader=False, **settings)
 
 
 def ring(size):
@@ -29,13 +29,15 @@ BOLTZMANN = {
 }
 
 
-def assert_boltzmann(name, device, count):
+def assert_boltzmann(name, device, count, **settings):
     problem, temperature = BOLTZMANN[name]
     states = all_solutions(problem)
     costs = np.array([problem.evaluate(x) for x in states]) * (-1 if problem.maximize else 1)
     expected = count * np.exp(-costs / temperature) / np.exp(-costs / temperature).sum()
     with backend_for(device) as backend:
-        search = plain(temperature).start(problem, Run(backend, 3, count, 1, None, 150, None))
+        search = plain(temperature, **settings).start(
+            problem, Run(backend, 3, count, 1, None, 150, None)
+        )
         search.advance(0, np.zeros(150))
         distinct, repeats = np.unique(search.best(count), axis=0, return_counts=True)
     index = {tuple(state): i for i, state in enumerate(states)}
@@ -50,6 +52,14 @@ def assert_boltzmann(name, device, count):
 @pytest.mark.parametrize("device", ["cpu", "cuda"])
 def test_visits_follow_boltzmann(name, device):
     assert_boltzmann(name, device, 20_000)
+
+
+@pytest.mark.parametrize("name", ["glass", "ring"])
+@pytest.mark.parametrize(
+    "settings", [{"exchanges": True}, {"random_order": True}, {"acceptance": "gibbs"}]
+)
+def test_other_moves_and_rules_follow_boltzmann(name, settings):
+    assert_boltzmann(name, "cpu", 20_000, **settings)
 
 
 @pytest.mark.slow
@@ -84,10 +94,17 @@ def test_members_are_uncorrelated():
 
 
 @pytest.mark.parametrize("steps", [1, 2])
-def test_a_free_spin_forgets_its_start(steps):
+@pytest.mark.parametrize("exchanges", [False, True])
+def test_a_free_spin_forgets_its_start(steps, exchanges):
     problem = gh.Ising({(0, 1): 1, (2, 2): 0})
     result = gh.solve(
-        problem, plain(1e9), steps=steps, seed=0, population=4000, keep=4000, initial=[1, 1, 1]
+        problem,
+        plain(1e9, exchanges=exchanges),
+        steps=steps,
+        seed=0,
+        population=4000,
+        keep=4000,
+        initial=[1, 1, 1],
     )
     assert abs(result.solutions[:, 2].mean()) < 0.05
 

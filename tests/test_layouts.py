@@ -10,7 +10,7 @@ from scipy import stats
 
 import gpuheur as gh
 from cuda_kernels.members import Sweeps
-from gpuheur.layouts import candidates, lay_out
+from gpuheur.layouts import Needs, candidates, lay_out
 from gpuheur.layouts.integers import to_integers
 from gpuheur.layouts.noise import SIZE, noise_table
 from gpuheur.problems.metrics import METRICS
@@ -28,10 +28,11 @@ PROBLEMS = {
 
 
 @pytest.mark.parametrize("name", PROBLEMS)
-def test_running_costs_track_the_hosts_values(name):
+@pytest.mark.parametrize("population", [1, None])
+def test_running_costs_track_the_hosts_values(name, population):
     problem = PROBLEMS[name]
     with backend_for("cpu") as backend:
-        layout = lay_out(problem, backend)
+        layout = lay_out(problem, backend, Needs(population))
         members = layout.populate(32, 0, None)
         warm = np.full(30, np.abs(layout.sample_changes()).mean(), np.float32)
         layout.anneal(members, Sweeps(0, 0, warm, noise_table(), True))
@@ -45,12 +46,12 @@ def test_running_costs_track_the_hosts_values(name):
 
 def test_colour_classes_share_no_coupling():
     with backend_for("cpu") as backend:
-        layout = lay_out(PROBLEMS["hub"], backend)
-    colours = np.searchsorted(layout.graph.colours, layout.rank, side="right")
+        layout = lay_out(PROBLEMS["hub"], backend, Needs())
+    colours = np.searchsorted(layout.problem.colours, layout.rank, side="right")
     rows, columns = PROBLEMS["hub"].couplings.nonzero()
     assert (colours[rows] != colours[columns]).all()
-    assert layout.graph.weights.dtype == np.int8
-    assert layout.graph.hubs.sum() == 1
+    assert layout.problem.weights.dtype == np.int8
+    assert layout.problem.hubs.sum() == 1
 
 
 @pytest.mark.parametrize("dimensions", [2, 3])

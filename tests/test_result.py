@@ -38,6 +38,7 @@ def test_format_1_still_opens(result):
     assert result.history == [Progress(step=10, seconds=0.25, value=5, share=1.0)]
     assert result.history[0].best == 5
     assert result.labelled == {"a": 0, 7: 1, (1, 2): 0}
+    assert (result.entropy.tolist(), result.optima) == ([1.5, 0.25], 2.0)
     assert repr(result).startswith("Result(value=5, feasible=True")
 
 

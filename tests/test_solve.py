@@ -23,7 +23,7 @@ either = pytest.mark.parametrize("problem", [CUT, TOUR], ids=["cut", "tour"])
 def ticking(monkeypatch):
     """Make each reading of the clock one millisecond later than the last."""
     ticks = itertools.count()
-    monkeypatch.setattr("gpuheur.budget.MOST_STEPS_A_LAUNCH", 8)
+    monkeypatch.setattr("gpuheur.budget.MOST_TICKS_A_LAUNCH", 8)
     monkeypatch.setattr("gpuheur.clock.perf_counter", lambda: next(ticks) / 1000)
 
 
@@ -83,7 +83,7 @@ def test_a_callback_sees_progress_and_can_stop():
 
 
 def test_history_is_bounded_and_spans_the_run(monkeypatch):
-    monkeypatch.setattr("gpuheur.budget.MOST_STEPS_A_LAUNCH", 1)
+    monkeypatch.setattr("gpuheur.budget.MOST_TICKS_A_LAUNCH", 1)
     steps = [record.step for record in gh.solve(TOUR, steps=1500, population=1).history]
     assert MOST_RECORDS // 2 <= len(steps) <= MOST_RECORDS + 1
     assert (steps[0], steps[-1]) == (0, 1500)

@@ -6,11 +6,14 @@ from benchmarks.peers import Peers
 from benchmarks.settings import Settings
 from benchmarks.tables import Row
 
-from . import cuts, startup, throughput, tours
+from . import cuts, records, sampler, scale, startup, throughput, tours
 
 SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "throughput": throughput.rows,
     "cuts": cuts.rows,
+    "records": records.rows,
+    "sampler": sampler.rows,
     "tours": tours.rows,
     "startup": startup.rows,
+    "scale": scale.rows,
 }

@@ -1,19 +1,28 @@
 """The algorithms, and which one a problem gets by default."""
 
-from gpuheur.problems import Problem
+from gpuheur.problems import Problem, SpinProblem
 
 from .base import Algorithm, Run, Search
+from .genetic_annealing import GeneticAnnealing
+from .population_annealing import PopulationAnnealing
 from .simulated_annealing import SimulatedAnnealing
+from .spliced_annealing import SplicedAnnealing
 
-__all__ = ["ALGORITHMS", "Algorithm", "Run", "Search", "SimulatedAnnealing", "choose"]
+__all__ = ["ALGORITHMS", "Algorithm", "Run", "Search", "choose"]
 
-ALGORITHMS: dict[str, type[Algorithm]] = {kind.name: kind for kind in (SimulatedAnnealing,)}
+_KINDS: list[type[Algorithm]] = [
+    SimulatedAnnealing,
+    SplicedAnnealing,
+    PopulationAnnealing,
+    GeneticAnnealing,
+]
+ALGORITHMS = {kind.name: kind for kind in _KINDS}
 
 
 def choose(problem: Problem, algorithm: Algorithm | None) -> Algorithm:
     """The given algorithm if it fits the problem, or with none given, the best that does."""
     if algorithm is None:
-        return SimulatedAnnealing()
+        return SplicedAnnealing() if isinstance(problem, SpinProblem) else SimulatedAnnealing()
     if not (isinstance(algorithm, Algorithm) and isinstance(problem, algorithm.problems)):
         fitting = [k.__name__ for k in ALGORITHMS.values() if isinstance(problem, k.problems)]
         given = type(algorithm).__name__ if isinstance(algorithm, Algorithm) else repr(algorithm)

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -22,6 +22,10 @@ class Run:
     steps: int | None
     time_limit: float | None
 
+    def random(self, *counters: int) -> np.random.Generator:
+        """Random numbers for the host's part in a search, keyed like the kernels' own."""
+        return np.random.default_rng([self.seed, *counters])
+
 
 @dataclass(frozen=True)
 class Algorithm(ABC):
@@ -35,6 +39,17 @@ class Algorithm(ABC):
         """False if the result is the members as they end, whatever better states they passed."""
         return True
 
+    @property
+    def samples(self) -> bool:
+        """True if the run itself is of interest, so that even an evident optimum is searched
+        for."""
+        return not self.keeps_best
+
+    def _settle(self, **checked: Any) -> None:
+        """Store parameters as their checks returned them, from `__post_init__`."""
+        for name, value in checked.items():
+            object.__setattr__(self, name, value)
+
     @abstractmethod
     def start(self, problem: Problem, run: Run) -> "Search":
         """Put the problem and a scored population on the device."""
@@ -46,19 +61,35 @@ class Search(ABC):
     algorithm: Algorithm
     """With its parameters resolved."""
     population: int
-    default_steps: int
-    """The budget when the caller gives neither steps nor time."""
-    step_work: float
-    """Roughly the nanoseconds that a CPU core takes over one step of the whole population."""
+    ticks_per_step: int = 1
+    """Searches advance by ticks. One whose steps may be too long for a launch divides them."""
+    tick_work: float
+    """Roughly the nanoseconds that a CPU core takes over one tick of the whole population."""
+
+    def prepare(self) -> bool:
+        """Do a launch's worth of any work that precedes the first step; False if none was left."""
+        return False
+
+    def details(self) -> dict[str, Any]:
+        """What the algorithm has to report beyond solutions: numbers and arrays."""
+        return {}
 
     @abstractmethod
-    def advance(self, first_step: int, shares: np.ndarray) -> None:
-        """Make one step for each share: the part of the budget spent by then, from 0 to 1."""
+    def steps_allowed(self) -> int | None:
+        """The caller's steps; or, given neither steps nor time, a number that suits the problem."""
+
+    @abstractmethod
+    def advance(self, first_tick: int, shares: np.ndarray) -> None:
+        """Make one tick for each share: the part of the budget spent by then, from 0 to 1."""
 
     @abstractmethod
     def standing(self) -> tuple[float, int]:
-        """The cost of the member that `best` would give first, and the step of the last record."""
+        """The cost of the member that `best` would give first, and the tick of the last record."""
 
     @abstractmethod
     def best(self, count: int) -> np.ndarray:
         """The best members' solutions, a row each, best first."""
+
+    @abstractmethod
+    def in_order(self) -> np.ndarray:
+        """Every member's solution, unsorted."""

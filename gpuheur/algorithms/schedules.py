@@ -21,11 +21,15 @@ def _linear(hot: float, cold: float, shares: np.ndarray) -> np.ndarray:
     return hot * (1 - shares) + cold * shares
 
 
+def _reciprocal(hot: float, cold: float, shares: np.ndarray) -> np.ndarray:
+    """1/T grows evenly."""
+    with np.errstate(divide="ignore"):
+        return 1 / ((1 - shares) / hot + shares / cold)
+
+
 def _logarithmic(hot: float, cold: float, shares: np.ndarray) -> np.ndarray:
     """1/T grows with the logarithm of time."""
-    part = np.log1p(LOG_SPAN * shares) / np.log1p(LOG_SPAN)
-    with np.errstate(divide="ignore"):
-        return 1 / ((1 - part) / hot + part / cold)
+    return _reciprocal(hot, cold, np.log1p(LOG_SPAN * shares) / np.log1p(LOG_SPAN))
 
 
 def _constant(hot: float, cold: float, shares: np.ndarray) -> np.ndarray:
@@ -35,6 +39,7 @@ def _constant(hot: float, cold: float, shares: np.ndarray) -> np.ndarray:
 SHAPES: dict[str, Callable[[float, float, np.ndarray], np.ndarray]] = {
     "geometric": _geometric,
     "linear": _linear,
+    "reciprocal": _reciprocal,
     "logarithmic": _logarithmic,
     "constant": _constant,
 }
@@ -69,7 +74,7 @@ class Schedule:
             return np.array(values)
         if not isinstance(shape, str):
             slots = np.minimum((shares * len(shape)).astype(np.int64), len(shape) - 1)
-            return np.array([shape[slot] for slot in slots])
+            return np.array([shape[slot] for slot in slots.tolist()])
         if settings.cooling is not None:
             return np.maximum(hot * settings.cooling**levels, cold)
         return SHAPES[shape](hot, cold, shares) if hot else np.zeros(len(shares))

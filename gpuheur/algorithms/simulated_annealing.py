@@ -6,19 +6,17 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from cuda_kernels.members import Sweeps
-from gpuheur.layouts import Layout, lay_out
-from gpuheur.layouts.noise import noise_table
+from gpuheur.layouts import Layout, Needs, lay_out
+from gpuheur.layouts.noise import RULES
 from gpuheur.problems import Problem, SpinProblem, Tsp
-from gpuheur.validation import real, whole
+from gpuheur.validation import one_of, real, whole
 
 from .base import Algorithm, Run, Search
+from .population import Population
 from .schedules import SHAPES, Schedule
 from .sizing import choose_population
 from .temperatures import temperature_range
 
-HOTTEST = 2.0**57
-"""In the device's units. Keeps every threshold below the cost of an impossible move."""
 QUENCH = 0.01
 
 
@@ -33,8 +31,8 @@ class SimulatedAnnealing(Algorithm):
     final_temperature
         The last temperature. By default, from sampled cost changes.
     schedule
-        How the temperature falls over the budget: geometric, linear, logarithmic or constant.
-        Or a list of temperatures; or, from Python, a function from each one to the next.
+        How the temperature falls over the budget: geometric, linear, reciprocal, logarithmic or
+        constant. Or a list of temperatures; or, from Python, a function from each to the next.
     cooling
         Multiply the temperature by this at each change, whatever the budget.
     hold
@@ -44,6 +42,13 @@ class SimulatedAnnealing(Algorithm):
         temperature is automatic, and otherwise 0.
     leader
         Return the best state that each chain saw, and not its last one.
+    acceptance
+        The rule for taking a move: metropolis, or gibbs, with probability 1/(1 + exp(d/T)).
+    random_order
+        On spins, pick each variable to update at random, and not in turn.
+    exchanges
+        On spins, also try flipping two coupled variables together, which can keep a one-hot or
+        cardinality constraint. By default, with automatic temperatures on a model that needs it.
     """
 
     name: ClassVar[str] = "simulated-annealing"
@@ -56,6 +61,9 @@ class SimulatedAnnealing(Algorithm):
     hold: int = 1
     quench: float | None = None
     leader: bool = True
+    acceptance: str = "metropolis"
+    random_order: bool = False
+    exchanges: bool | None = None
 
     def __post_init__(self) -> None:
         checked = {
@@ -71,12 +79,15 @@ class SimulatedAnnealing(Algorithm):
                     f"schedule must be one of {', '.join(SHAPES)}, not {self.schedule!r}"
                 )
         elif not callable(self.schedule):
-            listed = np.ravel(self.schedule).tolist()
-            checked["schedule"] = tuple(real("each temperature of a schedule", t) for t in listed)
-            if not listed or None in listed:
+            listed = np.array(self.schedule, np.float64).ravel()
+            if not listed.size:
                 raise ValueError("a schedule needs at least one temperature")
-        for name, value in checked.items():
-            object.__setattr__(self, name, value)
+            real("each temperature of a schedule", listed.min().item())
+            checked["schedule"] = tuple(listed.tolist())
+        self._settle(**checked)
+        one_of("acceptance", self.acceptance, RULES)
+        if self.exchanges and self.random_order:
+            raise ValueError("exchanges follow a sweep in turn; they cannot have a random order")
         if self.cooling is not None and self.schedule != "geometric":
             raise ValueError("cooling is the factor of a geometric schedule; leave one of them out")
         curved = self._spans_budget() and self.schedule != "linear"
@@ -89,16 +100,26 @@ class SimulatedAnnealing(Algorithm):
 
     def _spans_budget(self) -> bool:
         """Whether the schedule runs from one temperature to another."""
-        return self.schedule in ("geometric", "linear", "logarithmic") and self.cooling is None
+        return (
+            self.schedule in tuple(SHAPES) and self.schedule != "constant" and self.cooling is None
+        )
 
     def start(self, problem: Problem, run: Run) -> Search:
+        layout = lay_out(problem, run.backend, self._needs(run))
+        population = choose_population(layout, run, layout.member_bytes)
+        return Chains(self._resolved(layout), layout, population, run)
+
+    def _needs(self, run: Run) -> Needs:
         if self.schedule == "function":
             raise ValueError("a stored result does not keep its schedule's function; give it again")
-        layout = lay_out(problem, run.backend)
-        population = choose_population(layout, run, layout.member_bytes)
-        return Chains(self._resolved(layout, run), layout, population, run)
+        automatic = (
+            self._spans_budget() and self.final_temperature is None and not self.random_order
+        )
+        exchanges = self.exchanges if automatic else bool(self.exchanges)
+        clocked = run.steps is None and run.time_limit is not None
+        return Needs(run.population, self.random_order, exchanges, clocked)
 
-    def _resolved(self, layout: Layout, run: Run) -> Self:
+    def _resolved(self, layout: Layout) -> Self:
         first, last = self.temperature, self.final_temperature
         automatic_end = last is None and self._spans_budget()
         if automatic_end or (first is None and not isinstance(self.schedule, tuple)):
@@ -106,44 +127,24 @@ class SimulatedAnnealing(Algorithm):
             first = max(hot, last or 0) if first is None else first
             last = min(cold, first) if automatic_end else last
         quench = QUENCH * automatic_end if self.quench is None else self.quench
-        return replace(self, temperature=first, final_temperature=last, quench=quench)
+        return replace(
+            self,
+            temperature=first,
+            final_temperature=last,
+            quench=quench,
+            exchanges=layout.exchanges,
+        )
 
 
-class Chains(Search):
+class Chains(Population):
     algorithm: SimulatedAnnealing
 
     def __init__(self, algorithm: SimulatedAnnealing, layout: Layout, population: int, run: Run):
-        self.algorithm, self.layout, self.population = algorithm, layout, population
-        self.backend, self.seed = run.backend, run.seed
+        super().__init__(algorithm, layout, population, run)
         self.schedule = Schedule(algorithm)
-        self.noise = self.backend.upload(noise_table())
-        self.members = layout.populate(population, run.seed, run.initial)
-        self.step_work = layout.sweep_work * layout.teams(population)
         if isinstance(algorithm.schedule, tuple):
             self.default_steps = len(algorithm.schedule) * algorithm.hold
-        else:
-            self.default_steps = int(
-                np.clip(3e8 / layout.sweep_work, 200, layout.enough_sweeps + 200)
-            )
 
-    def advance(self, first_step: int, shares: np.ndarray) -> None:
-        temperatures = self.schedule.temperatures(first_step, shares)
-        with np.errstate(over="ignore"):
-            scaled = np.minimum(temperatures / self.layout.unit, HOTTEST).astype(np.float32)
-        on_device = self.backend.upload(scaled)
-        sweeps = Sweeps(self.seed, first_step, on_device, self.noise, self.algorithm.leader)
-        self.layout.anneal(self.members, sweeps)
-
-    def _fetch(self, array: np.ndarray) -> np.ndarray:
-        return self.backend.download(array)[: self.population]
-
-    def _costs(self) -> np.ndarray:
-        return self._fetch(self.members.best_costs if self.algorithm.leader else self.members.costs)
-
-    def standing(self) -> tuple[float, int]:
-        records, steps = self._fetch(self.members.best_costs), self._fetch(self.members.best_steps)
-        return self._costs().min().item(), int(steps[records == records.min()].min())
-
-    def best(self, count: int) -> np.ndarray:
-        states = self.members.best_states if self.algorithm.leader else self.members.states
-        return self.layout.solutions(states, np.argsort(self._costs(), kind="stable")[:count])
+    def advance(self, first_tick: int, shares: np.ndarray) -> None:
+        temperatures = self.schedule.temperatures(first_tick, shares)
+        self.sweep(first_tick, temperatures, self.algorithm.acceptance)

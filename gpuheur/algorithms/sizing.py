@@ -9,11 +9,31 @@ LEAST_WITHOUT_CLOCK = 8
 MOST_ROUNDS = 64
 
 
-def choose_population(layout: Layout, run: Run, member_bytes: int) -> int:
-    """The caller's, which must fit in memory. By default, enough to fill the device or the time."""
-    room = run.backend.free_bytes() * 0.8 / (member_bytes + 24)
-    fitting = int(room) // layout.team_members * layout.team_members
-    population = run.population or max(run.keep, min(_default(layout, run), fitting // 2))
+def choose_population(layout: Layout, run: Run, member_bytes: int, least: int = 1) -> int:
+    """For an algorithm whose members are the layout's own chains."""
+    enough = layout.sweep_work * layout.enough_sweeps
+    wanted = _filling(run, layout.team_members, layout.team_warps, enough)
+    return fit(
+        run,
+        max(wanted, layout.teams(least) * layout.team_members),
+        member_bytes,
+        layout.team_members,
+    )
+
+
+def choose_groups(layout: Layout, run: Run, group: int, member_bytes: int, enough: float) -> int:
+    """For an algorithm with a warp for each `group` members, who each need `enough` nanoseconds."""
+    return fit(run, _filling(run, group, None, enough * group), member_bytes, group)
+
+
+def fit(run: Run, wanted: int, member_bytes: int, multiple: int = 1) -> int:
+    """The caller's population, which must fit in memory, or else as much of `wanted` as does."""
+    population = run.population or max(run.keep, wanted)
+    member_bytes += 64
+    if max(population, multiple) * member_bytes < 2**24:
+        return population
+    fitting = int(run.backend.free_bytes() * 0.8 / member_bytes) // multiple * multiple
+    population = run.population or max(run.keep, min(wanted, fitting // 2))
     if population > fitting:
         raise ValueError(
             f"a population of {population} does not fit in the memory of {run.backend.name}; "
@@ -22,11 +42,11 @@ def choose_population(layout: Layout, run: Run, member_bytes: int) -> int:
     return population
 
 
-def _default(layout: Layout, run: Run) -> int:
-    teams = run.backend.team_slots(layout.team_warps)
+def _filling(run: Run, team_members: int, warps: int | None, enough: float) -> int:
+    """Members for every core, and more where there is time for each team's `enough` nanoseconds."""
+    teams = run.backend.team_slots(warps)
     if run.backend is run.backend.host:
         if run.steps is not None or run.time_limit is None:
-            return max(LEAST_WITHOUT_CLOCK, 2 * layout.team_members)
-        rounds = run.time_limit * 1e9 / (layout.sweep_work * layout.enough_sweeps)
-        teams *= int(min(max(rounds, 1), MOST_ROUNDS))
-    return teams * layout.team_members
+            return max(LEAST_WITHOUT_CLOCK // team_members, 2) * team_members
+        teams *= int(min(max(run.time_limit * 1e9 / enough, 1), MOST_ROUNDS))
+    return teams * team_members

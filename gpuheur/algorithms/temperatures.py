@@ -4,6 +4,10 @@ import numpy as np
 
 from gpuheur.layouts import Layout
 
+OUTLIER = 10
+LEAST_RATIO = 3.4
+"""Where all moves cost about the same, so many of them must freeze that the end is colder."""
+
 
 def temperature_range(layout: Layout) -> tuple[float, float]:
     """From where a good solution melts to where its cheap moves freeze, in the problem's units.
@@ -13,8 +17,10 @@ def temperature_range(layout: Layout) -> tuple[float, float]:
     """
     changes = layout.sample_changes()
     uphill = changes[changes > 0].astype(np.float64) if (changes > 0).any() else np.ones(1)
-    small, large = np.quantile(uphill, [0.1, 0.9], method="inverted_cdf")
+    uphill.sort()
+    small, large = uphill[(len(uphill) - 1) // 10], uphill[(9 * len(uphill) - 1) // 10]
     typical = np.minimum(uphill, large).mean()
-    return float(layout.melting * typical) * layout.unit, float(
-        layout.freezing * small
-    ) * layout.unit
+    # The root mean square heeds a graph's hubs, which settle its large-scale structure early.
+    hot = layout.melting * np.sqrt(np.square(np.minimum(uphill, OUTLIER * typical)).mean())
+    cold = min(layout.freezing * small, layout.melting * typical / LEAST_RATIO)
+    return float(hot) * layout.unit, float(cold) * layout.unit

@@ -35,7 +35,7 @@ def flatten(value: Any, address: Callable[[Any], int], words: list[int]) -> Any:
     if not (value.ndim and value.flags.c_contiguous):
         raise TypeError("a kernel takes ints, floats, C-contiguous arrays and tuples of them")
     words.extend((0, 0, value.size, value.itemsize, address(value), *value.shape, *value.strides))
-    return ArrayType(value.dtype.name, value.ndim)
+    return ArrayType(value.dtype.str, value.ndim)
 
 
 def numba_type(kind: Any) -> Any:

@@ -11,7 +11,8 @@ from gpuheur.clock import Clock
 from .link import Kernel
 
 DeviceArray = Any
-"""A NumPy or a CuPy array. Code outside the backends only slices one and passes it on."""
+"""A NumPy or a CuPy array. Code outside the backends only slices or reshapes one and passes it
+on."""
 
 MOST_WARPS = 32
 

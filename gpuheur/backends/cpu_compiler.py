@@ -4,12 +4,27 @@ from typing import Any
 
 import llvmlite.binding as llvm
 import numba
+import numpy as np
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from . import simd
 from .arguments import numba_type
 from .cpu import ENTRY, target_machine
 from .link import Kernel
+
+
+def _shared_add(array: Any, index: Any, value: Any) -> Any:
+    held = array[np.uint32(index)]
+    array[np.uint32(index)] = held + value
+    return held
+
+
+def _shared_min(array: Any, index: Any, value: Any) -> Any:
+    held = array[np.uint32(index)]
+    array[np.uint32(index)] = min(held, value)
+    return held
+
 
 PRIMITIVES = {
     "span": range,
@@ -24,6 +39,10 @@ PRIMITIVES = {
     "warp_min": lambda value: value,
     "warp_sum": lambda value: value,
     "team_sum": lambda value: value,
+    "shared_add": _shared_add,
+    "shared_min": _shared_min,
+    "own_lanes": simd.ballot,
+    "lowest_bit": trailing_zeros,
     "product": lambda a, b: a * b,
 } | vars(simd)
 

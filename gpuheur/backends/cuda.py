@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .gpu import Gpu
 
 ENTRY = "gpuheur_entry"
+SHARED_BYTES = 8
+"""Of shared memory for each thread, which `team_sum` needs."""
 SOLO_TEAMS = 16
 """Teams of one warp on a multiprocessor. Half of MOST_WARPS, so each has twice the registers."""
 

@@ -48,7 +48,7 @@ def _warp_sum(value: Any) -> Any:
 
 
 def _team_sum(value: Any) -> Any:
-    shares = cuda.shared.array(TEAM_THREADS, np.int64)
+    shares = cuda.shared.array(0, np.int64, alignment=16)  # The launch gives a word a thread.
     shares[np.uint32(cuda.threadIdx.x)] = value
     cuda.syncthreads()
     total = 0
@@ -56,6 +56,14 @@ def _team_sum(value: Any) -> Any:
         total += shares[np.uint32(warp * LANES + _lane())]
     cuda.syncthreads()
     return total
+
+
+def _atomic_add(array: Any, index: Any, value: Any) -> Any:
+    return cuda.atomic.add(array, np.uint32(index), array.dtype.type(value))
+
+
+def _atomic_min(array: Any, index: Any, value: Any) -> Any:
+    return cuda.atomic.min(array, np.uint32(index), array.dtype.type(value))
 
 
 def _store(array: Any, start: Any, value: Any) -> None:
@@ -76,14 +84,18 @@ PRIMITIVES = {
     "warp_sync": lambda: cuda.syncwarp(ALL_LANES),
     "warp_min": _warp_min,
     "warp_sum": _warp_sum,
-    "atomic_add": lambda array, index, value: cuda.atomic.add(array, index, value),
+    "atomic_add": _atomic_add,
+    "shared_add": _atomic_add,
+    "shared_min": _atomic_min,
     "splat": lambda value: value,
     "load": lambda array, start: array[_lane() :][np.uint32(start)],
     "store": _store,
     "cast": lambda value, kind: kind(value),
     "where": lambda condition, yes, no: yes if condition else no,
     "add_where": lambda total, mask, amount: type(total)(total - mask * amount),
-    "any_lane": lambda condition: cuda.any_sync(ALL_LANES, condition),
+    "ballot": lambda condition: np.int64(np.uint32(cuda.ballot_sync(ALL_LANES, condition))),
+    "own_lanes": lambda condition: 1 << _lane() if condition else 0,
+    "lowest_bit": lambda bits: np.int64(cuda.ffs(np.uint32(bits))) - 1,
     "team_sum": _team_sum,
     "product": lambda a, b: libdevice.dmul_rn(a, b),
 }

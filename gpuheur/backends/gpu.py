@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike
 
-from .cuda import ENTRY, Compiled
+from .cuda import ENTRY, SHARED_BYTES, Compiled
 
 
 def count() -> int:
@@ -53,7 +53,12 @@ class Gpu:
     def run(self, code: Compiled, blocks: int, threads: int, words: list[int]) -> None:
         with self._device:
             function, _ = _load(code.cubin, self.index)
-            function((blocks,), (threads,), tuple(map(np.int64, words)))
+            function(
+                (blocks,),
+                (threads,),
+                tuple(map(np.int64, words)),
+                shared_mem=SHARED_BYTES * threads,
+            )
             self._cupy.cuda.get_current_stream().synchronize()
 
 

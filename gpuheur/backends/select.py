@@ -4,6 +4,7 @@ import ctypes
 import logging
 import os
 import re
+from functools import cache
 from importlib import metadata
 
 import numpy as np
@@ -49,7 +50,8 @@ def open_backend(device: str | None, threads: int | None, limit: float | None = 
 
 def open_gpu(index: int) -> gpu.Gpu:
     """The card, or a DeviceError that says why not."""
-    version = driver_version()
+    if (version := driver_version()) is None:
+        raise NoGpuError("no NVIDIA driver is installed")
     try:
         metadata.version("numba-cuda")
         toolkit = int(metadata.version("cuda-bindings").partition(".")[0])
@@ -72,12 +74,13 @@ def open_gpu(index: int) -> gpu.Gpu:
     return card
 
 
-def driver_version() -> int:
+@cache
+def driver_version() -> int | None:
     """The newest CUDA that the driver runs, as 12040 for 12.4. Quick, unlike importing CuPy."""
     try:
         driver = ctypes.CDLL("nvcuda.dll" if os.name == "nt" else "libcuda.so.1")
     except OSError:
-        raise NoGpuError("no NVIDIA driver is installed") from None
+        return None
     version = ctypes.c_int()
     driver.cuDriverGetVersion(ctypes.byref(version))
     return version.value

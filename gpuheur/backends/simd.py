@@ -10,7 +10,6 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from cuda_kernels.primitives import LANES
@@ -145,11 +144,11 @@ def add_where(typing, total, mask, amount):  # type: ignore[no-untyped-def]
 
 
 @intrinsic
-def any_lane(typing, condition):  # type: ignore[no-untyped-def]
+def ballot(typing, condition):  # type: ignore[no-untyped-def]
     def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return cgutils.is_not_null(builder, builder.bitcast(values[0], ir.IntType(LANES)))
+        return builder.zext(builder.bitcast(values[0], ir.IntType(LANES)), ir.IntType(64))
 
-    return types.boolean(condition), emit
+    return types.int64(condition), emit
 
 
 @intrinsic

@@ -34,7 +34,8 @@ def _architecture(text: str) -> int:
         _, supported = nvrtc.nvrtcGetSupportedArchs()
     except (ImportError, RuntimeError) as error:
         raise ValueError(f"--arch needs gpuheur's [cuda12] or [cuda13] extra ({error})") from None
-    known = {f"sm_{number}": number for number in supported if number >= OLDEST_ARCHITECTURE}
+    oldest = min(OLDEST_ARCHITECTURE.values())
+    known = {f"sm_{number}": number for number in supported if number >= oldest}
     if text not in known:
         raise ValueError(f"--arch must be one of {', '.join(known)}, not {text!r}")
     return known[text]

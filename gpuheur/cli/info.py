@@ -37,7 +37,7 @@ def devices() -> dict[str, str]:
         elif isinstance(card, DeviceError):
             found[f"cuda:{index}"] = f"cannot be used: {card}"
         else:
-            major, minor = divmod(driver_version() // 10, 100)
+            major, minor = divmod((driver_version() or 0) // 10, 100)
             found[f"cuda:{index}"] = (
                 f"{card.name}, sm_{card.architecture}, {card.multiprocessors} multiprocessors, "
                 f"{_free(card.free_bytes())}, driver for CUDA {major}.{minor}"
@@ -48,9 +48,8 @@ def devices() -> dict[str, str]:
 def gpus() -> Iterator[gpu.Gpu | DeviceError]:
     """Each card, or why it cannot be used."""
     try:
-        driver_version()
-        count = gpu.count()
-    except (DeviceError, ImportError, RuntimeError):
+        count = gpu.count() if driver_version() else 0
+    except (ImportError, RuntimeError):
         count = 0
     for index in range(max(count, 1)):  # With none, opening the first gives the reason.
         try:

@@ -87,7 +87,8 @@ def _option(name: str) -> inspect.Parameter:
 
 
 def _meaning(kind: type[Algorithm], name: str) -> str:
-    entries = numpydoc.parse(kind.__doc__ or "").params
+    kinds = [base for base in kind.__mro__ if name in inspect.get_annotations(base)]
+    entries = numpydoc.parse(kinds[0].__doc__ or "").params
     words = " ".join(e.description or "" for e in entries if name in e.arg_name.split(", ")).split()
     default = _fields(kind)[name].default
     if isinstance(default, str | int | float):

@@ -3,17 +3,36 @@
 from gpuheur.backends import Backend
 from gpuheur.problems import Problem, SpinProblem, Tsp
 
-from .base import Layout
+from .base import Layout, Needs
 from .spin_model import SpinModel
-from .spin_tiles import SpinTiles
+from .spin_probe import Probe
+from .spin_rows import SpinRows, row_work
+from .spin_tiles import SpinTiles, tile_work
 from .tours import Tours
 
-__all__ = ["Layout", "lay_out"]
+__all__ = ["Layout", "Needs", "lay_out"]
+
+WORTH_OF_LONG_CHAINS = 3
+"""Against a clock, one quick chain beats many slow ones that do this much more in all."""
 
 
-def lay_out(problem: Problem, backend: Backend) -> Layout:
-    if isinstance(problem, SpinProblem):
-        return SpinTiles(SpinModel.of(problem), backend)
+def lay_out(problem: Problem, backend: Backend, needs: Needs) -> Layout:
+    """The choice never depends on the device, since each layout draws its own random numbers."""
     if isinstance(problem, Tsp):
-        return Tours(problem, backend)
-    raise ValueError(f"gpuheur cannot search a {type(problem).__name__}")
+        return Tours(problem, backend, needs)
+    assert isinstance(problem, SpinProblem)
+    model = SpinModel.of(problem, backend.host)
+    backend.clock.check()
+    probe = Probe(model, backend.host)
+    if needs.splices:
+        return SpinTiles(model, probe, backend)
+    exchanges = probe.favours_exchanges() if needs.exchanges is None else needs.exchanges
+    if exchanges or needs.single_moves or _rows_are_quicker(model, needs):
+        return SpinRows(model, probe, backend, exchanges, needs.single_moves)
+    return SpinTiles(model, probe, backend)
+
+
+def _rows_are_quicker(model: SpinModel, needs: Needs) -> bool:
+    members = min(needs.population or SpinTiles.team_members, SpinTiles.team_members)
+    worth = WORTH_OF_LONG_CHAINS if needs.clocked else 1
+    return members * row_work(model) < worth * tile_work(model)

@@ -1,20 +1,58 @@
 """What algorithms need from a problem on a device."""
 
 from abc import ABC, abstractmethod
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from cuda_kernels.members import Members, Sweeps
-from gpuheur.backends import Backend, DeviceArray
+from cuda_kernels.resampling import gather
+from gpuheur.backends import Backend, DeviceArray, link
+
+
+class Needs(NamedTuple):
+    """What an algorithm asks of a layout. Each kind of problem heeds what applies to it."""
+
+    population: int | None = None
+    single_moves: bool = False
+    """Moves come one at a time and at random, not in sweeps."""
+    exchanges: bool | None = False
+    """Spins flip in pairs as well. None leaves it to the model."""
+    clocked: bool = False
+    """The budget is time alone, so quicker chains are longer ones."""
+    splices: bool = False
+    equilibrium: bool = False
+    """Starts are uniformly random and proposals symmetric, where the size allows."""
+
+
+class Breeding(NamedTuple):
+    """A problem's side of genetic annealing."""
+
+    operations: dict[str, Callable[..., Any]]
+    plan_items: int
+    pass_work: float
+    """Roughly the nanoseconds for one member's mutant."""
+    splices: float
+    """The share of passes that should splice."""
+    heat: float
+    """1 - C times the number of steps that it takes to freeze."""
 
 
 class Layout(ABC):
     """A problem on a device. Costs there are integers, to be minimised."""
 
     backend: Backend
+    problem: Any
+    """The named tuple that the kernels get."""
+    size: int
     unit: float
     """What a cost change of 1 on the device is worth in the problem's own terms."""
+    cost_range: int
+    """No two costs differ by more."""
+    log_states: float | None = None
+    """The logarithm of the number of solutions, if chains sample them by Boltzmann's law."""
+    exchanges = False
     team_members: int = 1
     """Members come in teams of this many; a population is padded to whole teams."""
     team_warps: int | None = None
@@ -43,8 +81,20 @@ class Layout(ABC):
     def sample_changes(self) -> np.ndarray:
         """Cost changes of moves away from good solutions; the same on every device."""
 
+    def breeding(self, splice: str | None, local_search: bool) -> Breeding:
+        """Offered where `Needs.single_moves` was set."""
+        raise NotImplementedError
+
     def teams(self, count: int) -> int:
         return -(-count // self.team_members)
+
+    def gather(self, source: DeviceArray, parents: np.ndarray, target: DeviceArray) -> None:
+        """Make each member's state in `target` that of its parent in `source`."""
+        teams, slots = np.divmod(
+            np.resize(parents, len(target) * self.team_members), self.team_members
+        )
+        origins = self.backend.upload((teams * source.shape[1] + slots).reshape(len(target), -1))
+        self.backend.launch(link(gather), len(target), source.reshape(-1), origins, target, warps=8)
 
     def _members(self, count: int, states: DeviceArray, best_shape: Any) -> Members:
         padded = self.teams(count) * self.team_members

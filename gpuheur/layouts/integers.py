@@ -22,12 +22,14 @@ def to_integers(values: np.ndarray, terms: int, narrow: float) -> tuple[np.ndarr
         divisor = int(np.gcd.reduce(_sample(values)))
         divisor = 1 if divisor == 1 else int(np.gcd.reduce(values, axis=None)) or 1
         return (values if divisor == 1 else values // divisor), float(divisor)
-    values = values.astype(np.float64)
+    values = values.astype(np.float64, copy=False)
     sizes = np.abs(values[values != 0])
     if not sizes.size:
         return np.zeros(values.shape, np.int64), 1.0
-    sizes = sizes[sizes > np.quantile(_sample(sizes), 0.1, method="higher") * 2.0**-52]
-    small = float(np.quantile(_sample(sizes), 0.001))
+    sample = np.sort(_sample(sizes))
+    negligible = sample[-(-(len(sample) - 1) // 10)] * 2.0**-52
+    sizes, sample = sizes[sizes > negligible], sample[sample > negligible]
+    small = float(sample[len(sample) // 1000])
     if sizes.max() / most > small / 1024:
         values, sizes = _close_gaps(values, sizes, terms)
     largest = float(sizes.max())
@@ -40,8 +42,8 @@ def to_integers(values: np.ndarray, terms: int, narrow: float) -> tuple[np.ndarr
 
 def narrowest(bound: float) -> type[np.signedinteger]:
     """The smallest signed type that holds both `bound` and its negative."""
-    kinds = (np.int8, np.int16, np.int32)
-    return next((kind for kind in kinds if bound <= np.iinfo(kind).max), np.int64)
+    kinds = ((2**7, np.int8), (2**15, np.int16), (2**31, np.int32))
+    return next((kind for limit, kind in kinds if bound < limit), np.int64)
 
 
 def _sample(values: np.ndarray) -> np.ndarray:
@@ -53,7 +55,7 @@ def _common_unit(sizes: np.ndarray) -> float | None:
     smallest, parts = float(sizes.min()), 1
     if sizes.max() > smallest * 2.0**40:
         return None
-    for size in np.unique(_sample(sizes)[:64]).tolist():
+    for size in set(_sample(sizes)[:64].tolist()):
         parts = math.lcm(parts, Fraction(size / smallest).limit_denominator(10_000).denominator)
         if parts > 10_000:
             return None

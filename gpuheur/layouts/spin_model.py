@@ -1,66 +1,88 @@
 """QUBO, Ising and maximum cut in one form, so that the same model searches alike as any of them."""
 
-from typing import TYPE_CHECKING, NamedTuple, Self
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Self
 
 import numpy as np
 
+from cuda_kernels.graphs import mirror_rows
+from gpuheur.backends import Backend, link
 from gpuheur.problems import MaxCut, SpinProblem
 
 from .integers import to_integers
 
-if TYPE_CHECKING:
-    from scipy.sparse import csr_array
-
-FEW_TERMS = 2000
+FEW_TERMS = 500
 """A model this small is quick in any type, so its floats keep all the digits there is room for."""
 
 
-class SpinModel(NamedTuple):
-    """Minimise biases @ x + x @ couplings @ x / 2 over x in {0, 1}, in integers."""
+@dataclass(frozen=True)
+class SpinModel:
+    """Minimise biases @ x + x @ W @ x / 2 over x in {0, 1}, in integers.
 
-    couplings: "csr_array"
-    """Symmetric, with a zero diagonal."""
+    W is symmetric with a zero diagonal, and is stored by rows.
+    """
+
+    starts: np.ndarray
+    neighbours: np.ndarray
+    weights: np.ndarray
     biases: np.ndarray
     unit: float
     domain: tuple[int, int]
 
     @classmethod
-    def of(cls, problem: SpinProblem) -> Self:
-        upper, count = problem.couplings, problem.couplings.nnz
-        values = np.concatenate([upper.data, problem.linear])
-        roomy = values.dtype.kind == "i" or len(values) < FEW_TERMS
-        values, unit = to_integers(values, len(values), np.inf if roomy else _narrow(problem))
+    def of(cls, problem: SpinProblem, host: Backend) -> Self:
+        upper, size = problem.couplings, problem.size
+        values, count, narrow = np.concatenate([upper.data, problem.linear]), upper.nnz, np.inf
+        if values.dtype.kind == "f" and len(values) > FEW_TERMS and values.any():
+            sizes = np.abs(values)  # Try to leave every field within 32 bits.
+            fields = _row_sums(upper.indptr, sizes[:count]) + sizes[count:]
+            fields += np.bincount(upper.indices, sizes[:count], size)
+            narrow = 2**29 * float(sizes.max() / fields.max())
+        values, unit = to_integers(values, 2 * len(values), narrow)
         if problem.maximize:
-            values = -values
-        upper = type(upper)((values[:count], upper.indices, upper.indptr), upper.shape)
-        couplings, biases = (upper + upper.T).tocsr(), values[count:]
+            np.negative(values, out=values)
+        starts = upper.indptr.astype(np.uint32)
+        triangle = starts.copy(), upper.indices.astype(np.uint32), values[:count]
+        starts[1:] += np.bincount(upper.indices, minlength=size).cumsum(dtype=np.uint32)
+        neighbours, weights = np.empty(2 * count, np.uint32), np.empty(2 * count, np.int64)
+        host.launch(link(mirror_rows), 1, triangle, starts[:-1].copy(), neighbours, weights)
+        biases = values[count:].copy()
         if isinstance(problem, MaxCut):  # An edge is cut when x + y - 2xy is 1.
-            biases = couplings.sum(axis=1)
-            couplings.data *= -2
+            biases = _row_sums(starts, weights)
+            weights *= -2
         elif problem.domain == (-1, 1):  # Put s = 2x - 1, and halve.
-            biases, unit = biases - couplings.sum(axis=1), unit * 2
-            couplings.data *= 2
-        return cls(couplings, biases, unit, problem.domain)
+            biases, unit = biases - _row_sums(starts, weights), unit * 2
+            weights *= 2
+        return cls(starts, neighbours, weights, biases, unit, problem.domain)
 
-    def row_sums(self, values: np.ndarray) -> np.ndarray:
-        """Sum, for each variable, values that go with `couplings.data`."""
-        matrix = self.couplings
-        return type(matrix)((values, matrix.indices, matrix.indptr), matrix.shape).sum(axis=1)
+    @cached_property
+    def degrees(self) -> np.ndarray:
+        return np.diff(self.starts).astype(np.int64)
 
+    @cached_property
+    def heaviest(self) -> int:
+        return int(max(self.weights.max(initial=1), -self.weights.min(initial=0)))
+
+    @cached_property
+    def middle_fields(self) -> np.ndarray:
+        """Twice each variable's field when all the others are 1/2."""
+        return 2 * self.biases + _row_sums(self.starts, self.weights)
+
+    @cached_property
     def field_bounds(self) -> np.ndarray:
         """The largest cost change that flipping each variable can make."""
-        highest = self.biases + self.row_sums(np.maximum(self.couplings.data, 0))
-        lowest = self.biases + self.row_sums(np.minimum(self.couplings.data, 0))
-        return np.maximum(highest, -lowest)
+        return (np.abs(self.middle_fields) + _row_sums(self.starts, np.abs(self.weights))) // 2
 
-    def flip_costs(self, solutions: np.ndarray) -> np.ndarray:
-        x = (solutions > 0).T.astype(np.int64)
-        return (1 - 2 * x) * (self.couplings @ x + self.biases[:, None])
+    @cached_property
+    def widest_field(self) -> int:
+        return int(self.field_bounds.max())
+
+    def decode(self, masks: np.ndarray) -> np.ndarray:
+        return np.where(masks, self.domain[1], self.domain[0])
 
 
-def _narrow(problem: SpinProblem) -> float:
-    """How large the largest coefficient may be for every field to fit in 32 bits."""
-    sizes, linear = abs(problem.couplings), np.abs(problem.linear)
-    largest = max(sizes.data.max(initial=0), linear.max())
-    widest = (sizes.sum(axis=0) + sizes.sum(axis=1) + linear).max()
-    return float(2**29 * (largest / widest)) if largest else 1.0
+def _row_sums(starts: np.ndarray, values: np.ndarray) -> np.ndarray:
+    sums, filled = np.zeros(len(starts) - 1, values.dtype), starts[1:] > starts[:-1]
+    sums[filled] = np.add.reduceat(values, starts[:-1][filled])
+    return sums

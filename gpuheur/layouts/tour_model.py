@@ -47,6 +47,9 @@ class TourModel(NamedTuple):
     order: np.ndarray
     """The problem's index for each city here, the gap apart."""
     unit: float
+    cost_range: int
+    penalised: bool
+    """Whether some orders of the cities are no solution."""
 
 
 def model_of(problem: Tsp, near_count: int, host: Backend) -> TourModel:
@@ -76,10 +79,11 @@ def _from_matrix(problem: Tsp, near_count: int, host: Backend) -> TourModel:
     if problem.symmetric:
         joined = np.flatnonzero(partners[:, 1] != NOBODY)
         matrix[joined, partners[joined, 1]] -= penalty
+    cost_range = size * (int(costs.max()) + 2 * penalty)
     near = candidates.by_cost(matrix, near_count + (near_count == size - 2), host)
     gap = NOBODY if problem.closed else problem.size
     cities = Cities(matrix, near, partners, not problem.symmetric, 0, 1.0, 0.0, 0, gap)
-    return TourModel(cities, kernels.matrix_distance, order, unit)
+    return TourModel(cities, kernels.matrix_distance, order, unit, cost_range, bool(penalised))
 
 
 def _from_points(problem: Tsp, near_count: int, host: Backend) -> TourModel:
@@ -106,7 +110,8 @@ def _from_points(problem: Tsp, near_count: int, host: Backend) -> TourModel:
     cities = Cities(
         points, near, partners, False, geometry, worth / unit, rounding, fixed_cost, gap
     )
-    return TourModel(cities, distance, order, unit)
+    penalised = bool((partners != NOBODY).any())
+    return TourModel(cities, distance, order, unit, -2 * fixed_cost * len(partners), penalised)
 
 
 def _on_sphere(radians: np.ndarray) -> np.ndarray:

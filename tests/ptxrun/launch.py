@@ -59,6 +59,7 @@ class Kernel:
         words: list[int],
         arrays: list[np.ndarray],
         *,
+        shared: int = 0,
         backwards: bool = False,
         count: bool = False,
         races: bool = False,
@@ -72,7 +73,7 @@ class Kernel:
         valid = np.array([np.lib.array_utils.byte_bounds(array) for array in arrays], np.uint64)
         totals = np.zeros(4, np.uint64)
         fault = self._launch(
-            grid, block, 0, (ctypes.c_char_p * len(params))(*params),
+            grid, block, shared, (ctypes.c_char_p * len(params))(*params),
             valid.ctypes, len(valid), backwards, count, races, totals.ctypes,
         )  # fmt: skip
         if fault:

@@ -1,0 +1,58 @@
+"""Whole processes on ever larger files: reading, set-up and memory."""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.instances import random_graph
+from benchmarks.peers import Peers
+from benchmarks.settings import Settings
+from benchmarks.tables import Row
+
+
+def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
+    with tempfile.TemporaryDirectory() as folder:
+        for size in (10**4, 10**5, 10**6)[: 2 if settings.quick else None]:
+            edges, path = (
+                random_graph(size, 3 * size, (-1, 1)).couplings.tocoo(),
+                Path(folder) / "cut",
+            )
+            table = np.column_stack([edges.row + 1, edges.col + 1, edges.data])
+            np.savetxt(path, table, "%d", header=f"{size} {edges.nnz}", comments="")
+            yield _measure(
+                f"{size:,} spins, {edges.nnz:,} couplings", settings, path, "--format", "gset"
+            )
+
+
+def _measure(name: str, settings: Settings, path: Path, *options: str) -> Row:
+    limit, start = settings.seconds or 5.0, time.perf_counter()
+    command = [
+        sys.executable,
+        "-m",
+        "gpuheur",
+        "solve",
+        str(path),
+        *options,
+        "--json",
+        "--no-progress",
+    ]
+    command += ["--time-limit", str(limit), "--device", settings.device, "--seed", "0"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
+        assert process.stdout
+        result = json.load(process.stdout)
+        usage = os.wait4(process.pid, 0)[2]
+    outside = time.perf_counter() - start - result["seconds"] - result["compile_seconds"]
+    return {
+        "instance": name,
+        "start-up, reading and output, s": f"{outside:.2f}",
+        "set-up, s": f"{result['history'][0]['seconds']:.2f}",
+        f"solve, s (limit {limit:g})": f"{result['seconds']:.2f}",
+        "peak memory, MB": f"{usage.ru_maxrss / 1024:,.0f}",
+    }

@@ -1,0 +1,143 @@
+"""Genetic annealing, after Price, for any problem that can plan a mutant and adopt it.
+
+A warp runs a population. In each pass its lanes plan a mutant for every member, which changes no
+state, so donors are read as they stood. Then the warp adopts the mutants that pass.
+"""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from .chains import save
+from .members import Members
+from .primitives import (
+    LANES,
+    ballot,
+    int64,
+    is_first,
+    lanes,
+    linked,
+    load,
+    lowest_bit,
+    span,
+    warp_sync,
+)
+from .random import Bits, below, draw, field, stream
+from .thresholds import Thresholds, allowance, deposit, share_out
+
+SPLICE_BITS = 32
+
+
+class Brood(NamedTuple):
+    """For each member, the mutant of the current pass."""
+
+    plans: np.ndarray
+    changes: np.ndarray
+    passed: np.ndarray
+    """A row for each population, padded to whole vectors."""
+    unsaved: np.ndarray
+    """Marks members whose state is their best so far. It is copied only when they climb."""
+
+
+class Passes(NamedTuple):
+    """The passes that one launch makes."""
+
+    seed: int
+    first: int
+    coolings: np.ndarray
+    """One a pass; see `share_out`."""
+    splices: int
+    """The chance that a pass splices, times 2**SPLICE_BITS."""
+    group: int
+    """The members of each population; the last may have fewer."""
+    total: int
+    """The members of all populations."""
+
+
+@linked
+def plan_mutation(
+    problem: Any, state: np.ndarray, plan: np.ndarray, key: Bits, style: Bits, allowed: int
+) -> int:
+    """Write a random change into `plan`, leave `state` as it was, and return the cost change.
+
+    Work on a change that will exceed `allowed` may be cut short by returning NEVER.
+    """
+
+
+@linked
+def plan_splice(
+    problem: Any, state: np.ndarray, donor: np.ndarray, plan: np.ndarray, key: Bits, allowed: int
+) -> int:
+    """Likewise, for taking a part of the donor."""
+
+
+@linked
+def adopt_mutation(problem: Any, state: np.ndarray, plan: np.ndarray) -> None:
+    """Carry out a plan. A whole warp calls this, and may share the work."""
+
+
+@linked
+def adopt_splice(problem: Any, state: np.ndarray, plan: np.ndarray) -> None:
+    """Likewise."""
+
+
+def adopt(
+    problem: Any, members: Members, brood: Brood, member: int, splicing: bool, step: int
+) -> None:
+    state, change = members.states[member], brood.changes[member]
+    cost, unsaved = members.costs[member] + change, brood.unsaved[member] != 0
+    if unsaved and change > 0:
+        save(problem, state, members.best_states[member])
+    warp_sync()
+    if splicing:
+        adopt_splice(problem, state, brood.plans[member])
+    else:
+        adopt_mutation(problem, state, brood.plans[member])
+    warp_sync()
+    if is_first():
+        record = cost < members.best_costs[member]
+        members.costs[member], brood.unsaved[member] = cost, record or (unsaved and change <= 0)
+        if record:
+            members.best_costs[member], members.best_steps[member] = cost, step
+
+
+def evolve(
+    team: int, problem: Any, members: Members, thresholds: Thresholds, brood: Brood, passes: Passes
+) -> None:
+    first, slacks = team * passes.group, thresholds.slacks
+    count = min(passes.group, passes.total - first)
+    left_over, rise, passed = int64(thresholds.banks[team]), 0, brood.passed[team]
+    for index in span(0, len(passes.coolings)):
+        key = stream(passes.seed, team, passes.first + index)
+        splicing = count > 1 and field(key, 64 - SPLICE_BITS, SPLICE_BITS) < passes.splices
+        for slot in lanes(0, count):
+            member, bits = np.uint32(first + slot), draw(key, slot)
+            slacks[member] += rise
+            state, plan = members.states[member], brood.plans[member]
+            allowed = allowance(thresholds, slacks[member])
+            if splicing:
+                other = below(bits >> np.uint64(32), count - 1)
+                donor = members.states[first + other + (other >= slot)]
+                change = plan_splice(problem, state, donor, plan, bits, allowed)
+            else:
+                change = plan_mutation(problem, state, plan, bits, key, allowed)
+            brood.changes[member], passed[slot] = change, change <= allowed
+        warp_sync()
+        banked = 0
+        for chunk in span(0, (count + LANES - 1) // LANES):
+            chosen = ballot(load(passed, chunk * LANES) > 0)
+            while chosen:
+                taker, chosen = first + chunk * LANES + lowest_bit(chosen), chosen & (chosen - 1)
+                banked += deposit(thresholds, slacks[taker], brood.changes[taker])
+                adopt(problem, members, brood, taker, splicing, passes.first + index + 1)
+                if is_first():
+                    slacks[taker] = 0
+        warp_sync()
+        rise, left_over = share_out(banked, left_over, passes.coolings[index], count)
+    for slot in lanes(0, count):
+        slacks[first + slot] += rise
+    for slot in span(0, count):
+        if brood.unsaved[first + slot]:
+            save(problem, members.states[first + slot], members.best_states[first + slot])
+    if is_first():
+        thresholds.banks[team] = left_over

@@ -1,0 +1,103 @@
+"""Genetic annealing, after Price: thresholds, an energy bank, mutation and splicing."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from cuda_kernels.genetic import SPLICE_BITS, Brood, Passes, evolve
+from cuda_kernels.primitives import LANES
+from gpuheur.backends import link
+from gpuheur.layouts import Layout, Needs, lay_out
+from gpuheur.layouts.base import Breeding
+from gpuheur.problems import Problem, SpinProblem
+from gpuheur.validation import real, whole
+
+from .base import Algorithm, Run, Search
+from .cooling import Cooling, start_thresholds
+from .population import DEFAULT_WORK, Population
+from .sizing import choose_groups
+
+
+@dataclass(frozen=True)
+class GeneticAnnealing(Algorithm):
+    """Each member takes a mutant that is within its threshold, and banks the difference.
+
+    After each pass, C times the bank is shared out among the thresholds. A step is n passes.
+
+    Parameters
+    ----------
+    cooling
+        The constant C, from 0 (greedy search) to 1 (no cooling). By default, from the budget.
+    members
+        The size of each of the populations that run side by side, each with its own bank.
+    splice_rate
+        The share of passes whose mutants are splices. By default, from the problem.
+    splice
+        What a splice takes from the donor. On spins, a connected piece of the difference (piece,
+        the default) or a contiguous range of variables (segment). On tours, a cycle.
+    """
+
+    name: ClassVar[str] = "genetic-annealing"
+    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem,)
+
+    cooling: float | None = None
+    members: int = LANES
+    splice_rate: float | None = None
+    splice: str | None = None
+
+    def __post_init__(self) -> None:
+        self._settle(
+            cooling=real("cooling", self.cooling, most=1),
+            members=whole("members", self.members, least=1, most=2**24),
+            splice_rate=real("splice_rate", self.splice_rate, most=1),
+        )
+
+    def start(self, problem: Problem, run: Run) -> Search:
+        layout = lay_out(problem, run.backend, Needs(single_moves=True))
+        breeding = layout.breeding(self.splice, False)
+        member_bytes = layout.member_bytes + 4 * breeding.plan_items + 32
+        step_work = breeding.pass_work * layout.size
+        population = choose_groups(
+            layout, run, self.members, member_bytes, step_work * layout.enough_sweeps
+        )
+        rate = breeding.splices if self.splice_rate is None else self.splice_rate
+        return Generations(replace(self, splice_rate=rate), layout, population, run, breeding)
+
+
+class Generations(Population):
+    algorithm: GeneticAnnealing
+
+    def __init__(
+        self,
+        algorithm: GeneticAnnealing,
+        layout: Layout,
+        population: int,
+        run: Run,
+        breeding: Breeding,
+    ) -> None:
+        super().__init__(algorithm, layout, population, run)
+        self.group, zeros = min(algorithm.members, population), self.backend.zeros
+        self.kernel = link(evolve, **breeding.operations)
+        self.thresholds = start_thresholds(layout, population, self.group)
+        self.brood = Brood(
+            plans=zeros((population, breeding.plan_items), np.int32),
+            changes=zeros(population, np.int64),
+            passed=zeros((len(self.thresholds.banks), self.group + 4 * LANES), np.int8),
+            unsaved=zeros(population, np.int8),
+        )
+        self.ticks_per_step, self.tick_work = layout.size, breeding.pass_work * population
+        step_work = breeding.pass_work * layout.size * self.group
+        self.default_steps = 1 + int(min(3 * DEFAULT_WORK / step_work, layout.enough_sweeps))
+        steps = self.steps_allowed()
+        ticks = None if steps is None else steps * layout.size
+        self.cooling = Cooling(algorithm.cooling, breeding.heat * layout.size, ticks)
+        self.algorithm = replace(algorithm, cooling=self.cooling.constant)
+
+    def advance(self, first_tick: int, shares: np.ndarray) -> None:
+        coolings = self.backend.upload(self.cooling.fixed_point(shares))
+        splices = round((self.algorithm.splice_rate or 0) * 2**SPLICE_BITS)
+        passes = Passes(self.run.seed, first_tick, coolings, splices, self.group, self.population)
+        arguments = self.layout.problem, self.members, self.thresholds, self.brood, passes
+        self.backend.launch(self.kernel, len(self.thresholds.banks), *arguments)
+        self.algorithm = replace(self.algorithm, cooling=self.cooling.latest)

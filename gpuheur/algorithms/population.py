@@ -1,0 +1,83 @@
+"""A search whose state is a population of a layout's members."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from cuda_kernels.members import Sweeps
+from gpuheur.backends import DeviceArray
+from gpuheur.layouts import Layout
+from gpuheur.layouts.noise import noise_table
+
+from .base import Algorithm, Run, Search
+
+HOTTEST = 2.0**57
+"""In the device's units. Keeps every threshold below the cost of an impossible move."""
+DEFAULT_WORK = 3e8
+"""With no budget given, a team works for about this many core-nanoseconds."""
+LEAST_DEFAULT_STEPS = 200
+
+
+class Population(Search):
+    def __init__(self, algorithm: Algorithm, layout: Layout, population: int, run: Run) -> None:
+        self.algorithm, self.layout, self.population, self.run = algorithm, layout, population, run
+        self.backend = run.backend
+        self.members = layout.populate(population, run.seed, run.initial)
+        self.tick_work = layout.sweep_work * layout.teams(population)
+        self.default_steps = default_sweeps(layout)
+        self._noise: DeviceArray = None
+
+    def steps_allowed(self) -> int | None:
+        run = self.run
+        return self.default_steps if run.steps is None and run.time_limit is None else run.steps
+
+    def sweep(self, first_step: int, temperatures: np.ndarray, rule: str = "metropolis") -> None:
+        """Anneal every member for one sweep at each temperature, given in the problem's units."""
+        if self._noise is None:
+            self._noise = self.backend.upload(noise_table(rule))
+        with np.errstate(over="ignore"):
+            scaled = np.minimum(temperatures / self.layout.unit, HOTTEST).astype(np.float32)
+        on_device, keep_best = self.backend.upload(scaled), self.algorithm.keeps_best
+        sweeps = Sweeps(self.run.seed, first_step, on_device, self._noise, keep_best)
+        self.layout.anneal(self.members, sweeps)
+
+    def fetch(self, array: DeviceArray) -> np.ndarray:
+        """One number for each member, without those that pad the last team."""
+        return self.backend.download(array)[: self.population]
+
+    def _returned(self) -> tuple[DeviceArray, np.ndarray]:
+        members = self.members
+        if self.algorithm.keeps_best:
+            return members.best_states, self.fetch(members.best_costs)
+        return members.states, self.fetch(members.costs)
+
+    def standing(self) -> tuple[float, int]:
+        records, ticks = self.fetch(self.members.best_costs), self.fetch(self.members.best_steps)
+        return self._returned()[1].min().item(), int(ticks[records == records.min()].min())
+
+    def best(self, count: int) -> np.ndarray:
+        states, costs = self._returned()
+        return self.layout.solutions(states, np.argsort(costs, kind="stable")[:count])
+
+    def in_order(self) -> np.ndarray:
+        return self.layout.solutions(self._returned()[0], np.arange(self.population))
+
+
+def default_sweeps(layout: Layout) -> int:
+    return LEAST_DEFAULT_STEPS + int(min(DEFAULT_WORK / layout.sweep_work, layout.enough_sweeps))
+
+
+def expected_sweeps(layout: Layout, population: int, run: Run) -> float:
+    """A guess at a run's length, for choices that are made before it. Exact without a clock."""
+    if run.steps is not None:
+        return run.steps
+    if run.time_limit is None:
+        return default_sweeps(layout)
+    rounds = -(-layout.teams(population) // run.backend.team_slots(layout.team_warps))
+    return run.time_limit * 1e9 / (layout.sweep_work * rounds)
+
+
+def stretches(marks: np.ndarray) -> list[slice]:
+    """The runs of equal values."""
+    edges = [0, *(np.flatnonzero(np.diff(marks)) + 1).tolist(), len(marks)]
+    return [slice(*pair) for pair in pairwise(edges)]

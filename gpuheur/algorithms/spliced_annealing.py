@@ -1,0 +1,83 @@
+"""Annealing chains that take the better pieces of one another as they cool."""
+
+from dataclasses import dataclass, replace
+from typing import ClassVar
+
+import numpy as np
+
+from gpuheur.layouts import lay_out
+from gpuheur.layouts.spin_tiles import SpinTiles
+from gpuheur.problems import Problem, SpinProblem
+from gpuheur.validation import whole
+
+from .base import Run, Search
+from .population import expected_sweeps, stretches
+from .simulated_annealing import Chains, SimulatedAnnealing
+from .sizing import choose_population
+
+SWEEPS_A_SPLICE = 100
+MOST_SPLICES = 40
+FIRST, LAST = 0.25, 0.995
+"""The shares of the budget between which members meet. Molten ones have nothing to give."""
+ENOUGH_SWEEPS = 20_000
+"""Past this many, time is better spent on more members, since they help one another."""
+
+
+@dataclass(frozen=True)
+class SplicedAnnealing(SimulatedAnnealing):
+    """Simulated annealing in which, now and then, each member splices with a random other.
+
+    The variables where the two differ fall into connected pieces, and the member takes exactly
+    those that lower its cost. The other parameters are `SimulatedAnnealing`'s.
+
+    Parameters
+    ----------
+    splices
+        How many times that happens, over the last three quarters of the budget. By default it
+        follows from the budget,
+        and is 0 on a dense model, whose differences form a single piece.
+    """
+
+    name: ClassVar[str] = "spliced-annealing"
+    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem,)
+
+    splices: int | None = None
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self._settle(splices=whole("splices", self.splices))
+        if self.splices and (self.exchanges or self.random_order):
+            raise ValueError("splices cannot be combined with exchanges or a random order")
+
+    def start(self, problem: Problem, run: Run) -> Search:
+        layout = lay_out(
+            problem, run.backend, self._needs(run)._replace(splices=bool(self.splices))
+        )
+        resolved = self._resolved(layout)
+        if self.splices == 0 or not isinstance(layout, SpinTiles):
+            population = choose_population(layout, run, layout.member_bytes)
+            return Chains(replace(resolved, splices=0), layout, population, run)
+        layout.enough_sweeps = min(layout.enough_sweeps, ENOUGH_SWEEPS)
+        population = choose_population(layout, run, layout.member_bytes + layout.splice_bytes)
+        sweeps = expected_sweeps(layout, population, run)
+        splices = self.splices or int(min(1 + sweeps / SWEEPS_A_SPLICE, MOST_SPLICES))
+        return SplicedChains(replace(resolved, splices=splices), layout, population, run)
+
+
+class SplicedChains(Chains):
+    algorithm: SplicedAnnealing
+
+    def __init__(self, algorithm: SplicedAnnealing, layout: SpinTiles, population: int, run: Run):
+        super().__init__(algorithm, layout, population, run)
+        self.splice, self.made = layout.splicer(self.members), 0
+
+    def advance(self, first_tick: int, shares: np.ndarray) -> None:
+        progress = np.maximum(shares - FIRST, 0) / (LAST - FIRST)
+        due = np.minimum(progress, 1) * (self.algorithm.splices or 0) // 1
+        for part in stretches(due):
+            step = first_tick + part.start
+            if due[part.start] > self.made:
+                self.made = due[part.start]
+                donors = self.run.random(step).permutation(self.population)
+                self.splice(self.members.states, donors, step + 1)
+            super().advance(step, shares[part])
