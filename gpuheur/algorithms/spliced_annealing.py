@@ -19,7 +19,10 @@ SWEEPS_A_SPLICE = 100
 MOST_SPLICES = 40
 FIRST, LAST = 0.25, 0.995
 """The shares of the budget between which members meet. Molten ones have nothing to give."""
-ENOUGH_SWEEPS = 20_000
+LATE = 0.2
+"""The last share of the meetings, which all members join."""
+FAMILY = 64
+ENOUGH_SWEEPS = 8000
 """Past this many, time is better spent on more members, since they help one another."""
 
 
@@ -78,6 +81,20 @@ class SplicedChains(Chains):
             step = first_tick + part.start
             if due[part.start] > self.made:
                 self.made = due[part.start]
-                donors = self.run.random(step).permutation(self.population)
+                donors = self._donors(step, (self.algorithm.splices or 0) - int(self.made))
                 self.splice(self.members.states, donors, step + 1)
             super().advance(step, shares[part])
+
+    def _donors(self, step: int, left: int) -> np.ndarray:
+        """Each member's donor is the next in a random ring of its circle.
+
+        One family meets from the start, which is the quickest way down but keeps only what is best
+        while warm. The other members stay apart until the last meetings, in circles that double.
+        """
+        count, index = self.population, np.arange(self.population)
+        size = 1 << max(round(LATE * (self.algorithm.splices or 0)) - left, 0)
+        circle = np.where(index < max(FAMILY, count // 4), 0, index // min(size, count))
+        ring = np.lexsort((self.run.random(step).random(count), circle))
+        firsts, following = np.flatnonzero(np.diff(circle, prepend=-1)), index + 1
+        following[np.append(firsts[1:], count) - 1] = firsts
+        return ring[following][np.argsort(ring)]

@@ -12,7 +12,7 @@ from .spin_probe import Probe
 
 
 class SpinLayout(Layout):
-    melting, freezing = 0.3, 0.2
+    melting, freezing = 0.3, 0.16
 
     def __init__(self, model: SpinModel, probe: Probe, backend: Backend) -> None:
         self.model, self.probe, self.backend, self.unit = model, probe, backend, model.unit
