@@ -15,7 +15,8 @@ class Cities(NamedTuple):
     table: np.ndarray
     """A matrix of costs, or a row of coordinates for each city (unit vectors on a sphere)."""
     near: np.ndarray
-    """Each city's candidates for the next one."""
+    """Each city's candidates for the next one, cheapest first."""
+    near_costs: np.ndarray
     partners: np.ndarray
     """Up to two cities that each must be joined to; only its successor, for directed costs."""
     directed: bool

@@ -31,7 +31,8 @@ SPLICE_BITS = 32
 class Brood(NamedTuple):
     """For each member, the mutant of the current pass."""
 
-    plans: np.ndarray
+    mutation_plans: np.ndarray
+    splice_plans: np.ndarray
     changes: np.ndarray
     passed: np.ndarray
     """A row for each population, padded to whole vectors."""
@@ -90,9 +91,9 @@ def adopt(
         save(problem, state, members.best_states[member])
     warp_sync()
     if splicing:
-        adopt_splice(problem, state, brood.plans[member])
+        adopt_splice(problem, state, brood.splice_plans[member])
     else:
-        adopt_mutation(problem, state, brood.plans[member])
+        adopt_mutation(problem, state, brood.mutation_plans[member])
     warp_sync()
     if is_first():
         record = cost < members.best_costs[member]
@@ -113,14 +114,18 @@ def evolve(
         for slot in lanes(0, count):
             member, bits = np.uint32(first + slot), draw(key, slot)
             slacks[member] += rise
-            state, plan = members.states[member], brood.plans[member]
+            state = members.states[member]
             allowed = allowance(thresholds, slacks[member])
             if splicing:
                 other = below(bits >> np.uint64(32), count - 1)
                 donor = members.states[first + other + (other >= slot)]
-                change = plan_splice(problem, state, donor, plan, bits, allowed)
+                change = plan_splice(
+                    problem, state, donor, brood.splice_plans[member], bits, allowed
+                )
             else:
-                change = plan_mutation(problem, state, plan, bits, key, allowed)
+                change = plan_mutation(
+                    problem, state, brood.mutation_plans[member], bits, key, allowed
+                )
             brood.changes[member], passed[slot] = change, change <= allowed
         warp_sync()
         banked = 0

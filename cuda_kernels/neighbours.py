@@ -4,7 +4,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .cities import NOBODY
+from .cities import NOBODY, Cities, distance
+from .primitives import int64, span
 
 BATCH = 256
 LEAF = 8
@@ -42,9 +43,9 @@ def nearest_by_cost(team: int, matrix: np.ndarray, near: np.ndarray, costs: np.n
     for city in range(team * BATCH, min((team + 1) * BATCH, count)):
         clear(near[city], costs[team])
         # Each city starts just after itself, so that ties do not favour the same few.
-        for other in range(city + 1, count):
+        for other in span(city + 1, count):
             offer(near[city], costs[team], other, matrix[city, other])
-        for other in range(city):
+        for other in span(0, city):
             offer(near[city], costs[team], other, matrix[city, other])
 
 
@@ -97,3 +98,36 @@ def nearest_in_space(
 ) -> None:
     for city in range(team * BATCH, min((team + 1) * BATCH, len(boxes.points))):
         search(boxes, city, quadrant, near[city], costs[team])
+
+
+def sort_candidates(team: int, cities: Cities) -> None:
+    """Fill in `near_costs`, and put each city's candidates in their order."""
+    for city in range(team * BATCH, min((team + 1) * BATCH, len(cities.near))):
+        near, costs = cities.near[city], cities.near_costs[city]
+        for slot in range(len(near)):
+            other = near[slot]
+            costs[slot] = 1 << 62
+            offer(near[: slot + 1], costs[: slot + 1], other, distance(cities, city, other))
+
+
+def nearest_all_round(team: int, matrix: np.ndarray, near: np.ndarray, scratch: np.ndarray) -> None:
+    """Quadrants without coordinates: take the nearest city, drop all beyond it, and repeat.
+
+    A city lies beyond one that it is nearer to. The cheapest cost in the matrix must be 0.
+    """
+    left = scratch[team]
+    for city in range(team * BATCH, min((team + 1) * BATCH, len(matrix))):
+        costs, count, chosen = matrix[city], len(matrix), city
+        for place in span(0, count):
+            left[place] = place
+        for slot in range(near.shape[1]):
+            via, kept, last, least = matrix[max(chosen, 0)], 0, chosen, 1 << 62
+            chosen = NOBODY
+            for place in span(0, count):
+                other = left[place]
+                left[np.uint32(kept)] = other
+                stays = (other != last) & ((slot == 0) | (via[other] >= max(costs[other], 1)))
+                kept += stays
+                if stays & (costs[other] < least):
+                    chosen, least = int64(other), costs[other]
+            near[city, slot], count = chosen, kept

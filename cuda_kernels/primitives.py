@@ -37,7 +37,7 @@ def linked(stub: Function) -> Function:
 
 @linked
 def span(start: Any, stop: Any) -> range:
-    """A range that each thread runs whole. On a GPU it is much cheaper than `range`."""
+    """A range that each thread runs whole. It is much cheaper than `range`."""
 
 
 @linked

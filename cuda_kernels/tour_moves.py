@@ -7,7 +7,7 @@ import numpy as np
 from .chains import NEVER
 from .cities import Cities, distance
 from .primitives import int64, span
-from .random import Bits, field
+from .random import Bits, below, draw, field
 from .tours import city_at, position, reverse, size, wrap
 
 MOST_MOVED = 30_000
@@ -107,3 +107,17 @@ def apply(cities: Cities, tour: np.ndarray, move: Move) -> None:
     if move.second and not move.turn_second:
         reverse(cities, tour, start + move.first, move.second)
     reverse(cities, tour, start, move.first + move.second)
+
+
+def plan_move(
+    cities: Cities, tour: np.ndarray, plan: np.ndarray, key: Bits, style: Bits, allowed: int
+) -> int:
+    """The same moves as mutations of genetic annealing."""
+    move, change = propose(cities, tour, below(draw(key, 0), size(cities)), key, style)
+    plan[0], plan[1], plan[2], plan[3], plan[4] = move
+    return change
+
+
+def adopt_move(cities: Cities, tour: np.ndarray, plan: np.ndarray) -> None:
+    move = Move(int64(plan[0]), int64(plan[1]), int64(plan[2]), plan[3] != 0, plan[4] != 0)
+    apply(cities, tour, move)

@@ -4,10 +4,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from .algorithms import AntColony as AntColony
     from .algorithms import GeneticAnnealing as GeneticAnnealing
+    from .algorithms import PheromoneAnnealing as PheromoneAnnealing
     from .algorithms import PopulationAnnealing as PopulationAnnealing
     from .algorithms import SimulatedAnnealing as SimulatedAnnealing
     from .algorithms import SplicedAnnealing as SplicedAnnealing
+    from .algorithms import SplicedLocalSearch as SplicedLocalSearch
     from .api import solve as solve
     from .backends import DeviceError as DeviceError
     from .formats import read as read
@@ -23,6 +26,9 @@ if TYPE_CHECKING:
 # Names load on first use, so that `gpuheur --help` does not wait for NumPy.
 _EXPORTS = {
     "algorithms": [
+        "AntColony",
+        "PheromoneAnnealing",
+        "SplicedLocalSearch",
         "GeneticAnnealing",
         "PopulationAnnealing",
         "SimulatedAnnealing",

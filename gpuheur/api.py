@@ -87,7 +87,8 @@ def solve(
         raise ValueError(f"callback must be a function, not {callback!r}")
     starts = None if initial is None else _as_rows(problem, initial)
 
-    with closing(open_backend(device, threads, time_limit)) as backend, reporter(progress) as show:
+    opened = open_backend(device, threads, time_limit, algorithm.slow_on_gpus(problem))
+    with closing(opened) as backend, reporter(progress) as show:
         run = Run(backend, seed, population, keep, starts, steps, time_limit)
         driver = Driver(problem, algorithm, run, target, patience, show, callback)
         result = driver.finish(driver.search_until_stopped())

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,9 +13,10 @@ from .interrupts import deferred_interrupt
 from .problems import Problem
 from .ranking import Scored, ranked, reaches, score
 from .result import Progress, Result
-from .trivial import evident_solutions
+from .trivial import evident_solutions, stopgap
 
 MOST_RECORDS = 512
+QUICK_SCORE, SCORING_SHARE = 0.003, 0.05
 TARGET_CHECK_WORK = 2e7
 """A target is checked at fixed ticks, this many core-nanoseconds apart, so that a run repeats."""
 
@@ -36,6 +37,7 @@ class Driver:
     _evident: list[np.ndarray] = field(default_factory=list)
     _stride: int = 1
     _records: int = 0
+    _score_again: float = 0.0
     _leader: tuple[float, Scored] | None = None
 
     def search_until_stopped(self) -> str:
@@ -89,8 +91,16 @@ class Driver:
             self.step = budget.tick // per_step
 
     def _score_leader(self, search: Search, cost: float) -> Scored:
-        if self._leader is None or self._leader[0] != cost:
+        """Scoring a huge solution takes time, so progress may lag unless a target depends on it."""
+        clock = self.run.backend.clock
+        due = self.target is not None or clock.seconds >= self._score_again
+        if self._leader is None or (self._leader[0] != cost and due):
+            start = clock.seconds
             self._leader = cost, score(self.problem, search.best(1)[0])
+            spent = clock.seconds - start
+            self._score_again = clock.seconds + (
+                spent / SCORING_SHARE if spent > QUICK_SCORE else 0
+            )
         return self._leader[1]
 
     def _report(self, leader: Scored, share: float) -> Progress:
@@ -109,7 +119,7 @@ class Driver:
         problem, run, search = self.problem, self.run, self.search
         given = [] if run.initial is None else list(run.initial)
         if search is None:
-            rows = [*given, *(self._evident or [problem.any_solution()])]
+            rows = [*given, *(self._evident or [stopgap(problem)])]
         else:
             rows = list(search.best(run.keep))
         best = ranked(problem, (score(problem, row) for row in rows))[: run.keep]
@@ -119,6 +129,7 @@ class Driver:
             best[0] = ranked(problem, [best[0], *starts])[0]
         if not self.history:
             self._report(best[0], 1.0)
+        self.history[-1] = replace(self.history[-1], value=best[0].value)
         clock = run.backend.clock
         return Result(
             value=best[0].value,

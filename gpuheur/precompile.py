@@ -2,12 +2,14 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import closing
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from .algorithms import ALGORITHMS, Run
-from .backends import Kernel
+from .algorithms.spliced_annealing import SplicedAnnealing
+from .backends import Backend, Kernel
 from .backends.arguments import flatten
 from .backends.cpu import CpuBackend
 from .backends.cuda import compiled
@@ -22,6 +24,8 @@ class _AlsoForGpus(CpuBackend):
         super().__init__(clock, 1)
         self.host, self.architectures = CpuBackend(clock, 1), architectures
 
+    set_up = Backend.set_up  # Through `launch`, in one piece.
+
     def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         for architecture in self.architectures:
             compiled(kernel, flatten(arguments, id, []), architecture, warps is None, self.clock)
@@ -31,18 +35,21 @@ class _AlsoForGpus(CpuBackend):
 def compile_kernels(architectures: list[int], report: Callable[[str], object]) -> None:
     """Build the built-in kernels for this CPU and for each architecture, such as 90 for sm_90."""
     with closing(_AlsoForGpus(Clock(), architectures)) as backend:
-        run = Run(backend, 0, None, 1, None, 1, None)
+        # One member gets spins a row each, and asking for a splice gets them tiles.
+        algorithms = [kind() for kind in ALGORITHMS.values()] + [SplicedAnnealing(splices=1)]
         for name, problem in specimens():
             report(name)
-            for algorithm in ALGORITHMS.values():
+            for algorithm, population in product(algorithms, (1, 8)):
                 if isinstance(problem, algorithm.problems):
-                    algorithm().start(problem, run).advance(0, np.ones(1))
+                    search = algorithm.start(problem, Run(backend, 0, population, 1, None, 2, None))
+                    search.prepare()
+                    search.advance(0, np.array([0.0, 1.0]))
 
 
 def specimens() -> Iterator[tuple[str, Problem]]:
-    """A problem for each set of types that the kernels are built for."""
+    """A problem for each usual set of types that the kernels are built for."""
     random = np.random.default_rng(0)
-    for bits in (1, 8, 16, 26, 40):
+    for bits in (1, 8, 13, 20, 40):
         weights = np.triu(random.integers(1, 1 << bits, (12, 12), endpoint=True))
         yield f"spins with {bits}-bit weights", (MaxCut if bits == 1 else Qubo)(weights)
     points = random.random((20, 3))

@@ -1,10 +1,11 @@
-"""Problems whose answer takes no search."""
+"""Answers that take no search."""
 
 from contextlib import suppress
 from itertools import permutations, product
 
 import numpy as np
 
+from .layouts.candidates import spatial_order
 from .problems import Problem, SpinProblem, Tsp
 
 TINY = 3
@@ -27,6 +28,15 @@ def evident_solutions(problem: Problem, only_best: bool) -> list[np.ndarray]:
         if problem.size <= TINY:
             return list(np.array(list(product(problem.domain, repeat=problem.size))))
     return []
+
+
+def stopgap(problem: Problem) -> np.ndarray:
+    """The answer when set-up is cut short."""
+    if isinstance(problem, Tsp) and problem.points is not None:
+        order = spatial_order(problem.points)
+        if problem.closed and problem.is_feasible(order):
+            return order
+    return problem.any_solution()
 
 
 def _tours(problem: Tsp, only_best: bool) -> list[np.ndarray]:

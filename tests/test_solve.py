@@ -12,6 +12,7 @@ import pytest
 from instances import points, sparse_weights
 
 import gpuheur as gh
+from gpuheur.algorithms.simulated_annealing import QUENCH
 from gpuheur.driver import MOST_RECORDS
 
 CUT = gh.MaxCut(sparse_weights(300, 6, [1, -1]))
@@ -31,7 +32,7 @@ def ticking(monkeypatch):
 def test_a_time_limit_ends_the_run_cold(problem, ticking):
     result = gh.solve(problem, time_limit=0.5, seed=0)
     assert result.stop_reason == "time_limit"
-    assert result.history[-1].share > 1 - result.algorithm.quench
+    assert result.history[-1].share > 1 - QUENCH
     assert 0.48 < result.seconds < 0.52
     shares = [record.share for record in result.history]
     assert shares == sorted(shares)
@@ -56,8 +57,11 @@ def test_set_up_gives_way_to_the_limit(problem, monkeypatch):
 
 @either
 def test_a_target_stops_the_run_at_a_repeatable_step(problem):
-    target = gh.solve(problem, steps=30, seed=0).value
-    runs = [gh.solve(problem, steps=5000, seed=1, target=target, threads=t) for t in (1, 2)]
+    annealing = gh.SimulatedAnnealing()
+    target = gh.solve(problem, annealing, steps=30, seed=0).value
+    runs = [
+        gh.solve(problem, annealing, steps=5000, seed=1, target=target, threads=t) for t in (1, 2)
+    ]
     assert runs[0].stop_reason == "target"
     assert 0 < runs[0].steps == runs[1].steps < 5000
     assert runs[0].value >= target if problem.maximize else runs[0].value <= target
@@ -84,7 +88,7 @@ def test_a_callback_sees_progress_and_can_stop():
 
 def test_history_is_bounded_and_spans_the_run(monkeypatch):
     monkeypatch.setattr("gpuheur.budget.MOST_TICKS_A_LAUNCH", 1)
-    steps = [record.step for record in gh.solve(TOUR, steps=1500, population=1).history]
+    steps = [record.step for record in gh.solve(CUT, steps=1500, population=1).history]
     assert MOST_RECORDS // 2 <= len(steps) <= MOST_RECORDS + 1
     assert (steps[0], steps[-1]) == (0, 1500)
     assert len(set(np.diff(steps[:-1]))) == 1

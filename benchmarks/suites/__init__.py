@@ -6,7 +6,7 @@ from benchmarks.peers import Peers
 from benchmarks.settings import Settings
 from benchmarks.tables import Row
 
-from . import cuts, records, sampler, scale, startup, throughput, tours
+from . import colonies, cuts, optima, records, sampler, scale, startup, throughput, tours
 
 SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "throughput": throughput.rows,
@@ -14,6 +14,8 @@ SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "records": records.rows,
     "sampler": sampler.rows,
     "tours": tours.rows,
+    "optima": optima.rows,
+    "colonies": colonies.rows,
     "startup": startup.rows,
     "scale": scale.rows,
 }

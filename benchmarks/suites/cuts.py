@@ -32,6 +32,6 @@ def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
                 couplings(instance.problem),
                 [{"seed": seed, "seconds": limit, "cores": cores()} for seed in settings.seed_list],
             )
-            for limit in settings.peer_seconds or ((5.0,) if settings.quick else (5.0, 20.0))
+            for limit in settings.peer_seconds or ((5.0,) if settings.quick else (20.0,))
         }
         yield race(instance, settings, settings.seconds or 1.0, rivals)

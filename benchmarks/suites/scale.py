@@ -29,6 +29,11 @@ def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
             yield _measure(
                 f"{size:,} spins, {edges.nnz:,} couplings", settings, path, "--format", "gset"
             )
+        for size in (10**4, 10**5, 10**6)[: 1 if settings.quick else None]:
+            path = Path(folder) / "cities.csv"
+            points = np.random.default_rng(size).random((size, 2))
+            np.savetxt(path, points, "%.7f", ",", header="x,y", comments="")
+            yield _measure(f"{size:,} cities", settings, path, "--problem", "tsp")
 
 
 def _measure(name: str, settings: Settings, path: Path, *options: str) -> Row:

@@ -26,7 +26,7 @@ GENERATED = {
 
 def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
     names = QUICK if settings.quick else PUBLIC
-    seconds = settings.seconds or (1.0 if settings.quick else 5.0)
+    seconds = settings.seconds or (1.0 if settings.quick else 2.0)
     for instance in chain(public(settings, names), generated(settings, GENERATED)):
         rivals = {
             f"fast-tsp, {limit:g} s": _fast_tsp(instance.problem, limit, settings, peers)

@@ -3,10 +3,12 @@
 from gpuheur.problems import Problem, SpinProblem
 
 from .base import Algorithm, Run, Search
+from .colonies import AntColony, PheromoneAnnealing
 from .genetic_annealing import GeneticAnnealing
 from .population_annealing import PopulationAnnealing
 from .simulated_annealing import SimulatedAnnealing
 from .spliced_annealing import SplicedAnnealing
+from .spliced_local_search import SplicedLocalSearch
 
 __all__ = ["ALGORITHMS", "Algorithm", "Run", "Search", "choose"]
 
@@ -15,6 +17,9 @@ _KINDS: list[type[Algorithm]] = [
     SplicedAnnealing,
     PopulationAnnealing,
     GeneticAnnealing,
+    SplicedLocalSearch,
+    AntColony,
+    PheromoneAnnealing,
 ]
 ALGORITHMS = {kind.name: kind for kind in _KINDS}
 
@@ -22,7 +27,7 @@ ALGORITHMS = {kind.name: kind for kind in _KINDS}
 def choose(problem: Problem, algorithm: Algorithm | None) -> Algorithm:
     """The given algorithm if it fits the problem, or with none given, the best that does."""
     if algorithm is None:
-        return SplicedAnnealing() if isinstance(problem, SpinProblem) else SimulatedAnnealing()
+        return SplicedAnnealing() if isinstance(problem, SpinProblem) else SplicedLocalSearch()
     if not (isinstance(algorithm, Algorithm) and isinstance(problem, algorithm.problems)):
         fitting = [k.__name__ for k in ALGORITHMS.values() if isinstance(problem, k.problems)]
         given = type(algorithm).__name__ if isinstance(algorithm, Algorithm) else repr(algorithm)

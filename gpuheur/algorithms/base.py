@@ -45,6 +45,10 @@ class Algorithm(ABC):
         for."""
         return not self.keeps_best
 
+    def slow_on_gpus(self, problem: Problem) -> bool:
+        """Whether the work is so serial that "auto" should take the CPU."""
+        return False
+
     def _settle(self, **checked: Any) -> None:
         """Store parameters as their checks returned them, from `__post_init__`."""
         for name, value in checked.items():

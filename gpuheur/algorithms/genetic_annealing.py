@@ -10,7 +10,8 @@ from cuda_kernels.primitives import LANES
 from gpuheur.backends import link
 from gpuheur.layouts import Layout, Needs, lay_out
 from gpuheur.layouts.base import Breeding
-from gpuheur.problems import Problem, SpinProblem
+from gpuheur.layouts.tour_search import SEARCH_CANDIDATES, searches_slowly_on_gpus
+from gpuheur.problems import Problem, SpinProblem, Tsp
 from gpuheur.validation import real, whole
 
 from .base import Algorithm, Run, Search
@@ -36,15 +37,18 @@ class GeneticAnnealing(Algorithm):
     splice
         What a splice takes from the donor. On spins, a connected piece of the difference (piece,
         the default) or a contiguous range of variables (segment). On tours, a cycle.
+    local_search
+        On tours, start from local optima, and mutate by a double bridge and a descent.
     """
 
     name: ClassVar[str] = "genetic-annealing"
-    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem,)
+    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem, Tsp)
 
     cooling: float | None = None
     members: int = LANES
     splice_rate: float | None = None
     splice: str | None = None
+    local_search: bool = True
 
     def __post_init__(self) -> None:
         self._settle(
@@ -53,13 +57,20 @@ class GeneticAnnealing(Algorithm):
             splice_rate=real("splice_rate", self.splice_rate, most=1),
         )
 
+    def slow_on_gpus(self, problem: Problem) -> bool:
+        return self.local_search and searches_slowly_on_gpus(problem)
+
     def start(self, problem: Problem, run: Run) -> Search:
-        layout = lay_out(problem, run.backend, Needs(single_moves=True))
-        breeding = layout.breeding(self.splice, False)
-        member_bytes = layout.member_bytes + 4 * breeding.plan_items + 32
+        layout = lay_out(
+            problem,
+            run.backend,
+            Needs(single_moves=True, candidates=SEARCH_CANDIDATES, reduced=True),
+        )
+        breeding = layout.breeding(self.splice, self.local_search)
+        member_bytes = layout.member_bytes + 4 * sum(breeding.plan_items) + 32
         step_work = breeding.pass_work * layout.size
         population = choose_groups(
-            layout, run, self.members, member_bytes, step_work * layout.enough_sweeps
+            layout, run, self.members, member_bytes, step_work * breeding.enough_steps
         )
         rate = breeding.splices if self.splice_rate is None else self.splice_rate
         return Generations(replace(self, splice_rate=rate), layout, population, run, breeding)
@@ -81,18 +92,25 @@ class Generations(Population):
         self.kernel = link(evolve, **breeding.operations)
         self.thresholds = start_thresholds(layout, population, self.group)
         self.brood = Brood(
-            plans=zeros((population, breeding.plan_items), np.int32),
+            mutation_plans=zeros((population, breeding.plan_items[0]), np.int32),
+            splice_plans=zeros((population, breeding.plan_items[1]), np.int32),
             changes=zeros(population, np.int64),
             passed=zeros((len(self.thresholds.banks), self.group + 4 * LANES), np.int8),
             unsaved=zeros(population, np.int8),
         )
+        self.opening = breeding.opening and breeding.opening(
+            self.members, self.brood.mutation_plans
+        )
         self.ticks_per_step, self.tick_work = layout.size, breeding.pass_work * population
         step_work = breeding.pass_work * layout.size * self.group
-        self.default_steps = 1 + int(min(3 * DEFAULT_WORK / step_work, layout.enough_sweeps))
+        self.default_steps = 1 + int(min(3 * DEFAULT_WORK / step_work, breeding.enough_steps))
         steps = self.steps_allowed()
         ticks = None if steps is None else steps * layout.size
         self.cooling = Cooling(algorithm.cooling, breeding.heat * layout.size, ticks)
         self.algorithm = replace(algorithm, cooling=self.cooling.constant)
+
+    def prepare(self) -> bool:
+        return bool(self.opening and self.opening())
 
     def advance(self, first_tick: int, shares: np.ndarray) -> None:
         coolings = self.backend.upload(self.cooling.fixed_point(shares))

@@ -44,6 +44,11 @@ class Backend(ABC):
         is written for one warp.
         """
 
+    def set_up(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
+        """A launch that may be long, and is given up with OutOfTime if the clock runs out."""
+        self.clock.check()
+        self.launch(kernel, teams, *arguments, warps=warps)
+
     @abstractmethod
     def team_slots(self, warps: int | None) -> int:
         """How many teams of this size keep the device busy."""

@@ -25,6 +25,7 @@ from .base import Backend
 from .link import Kernel
 
 ENTRY = "gpuheur_entry"
+BATCH_SECONDS = 0.01
 ALIGNMENT = 128
 """Keeps vectors within cache lines, and different arrays' edges off one another's."""
 
@@ -68,7 +69,19 @@ class CpuBackend(Backend):
         return array
 
     def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
-        claimed = np.zeros(1, np.int64)
+        self._run(kernel, 0, teams, arguments)
+
+    def set_up(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
+        done, batch = 0, self.threads if self.clock.limit < math.inf else teams
+        while done < teams:
+            self.clock.check()
+            start = self.clock.seconds
+            self._run(kernel, done, min(done + batch, teams), arguments)
+            done += batch
+            batch *= 4 if self.clock.seconds - start < BATCH_SECONDS else 1
+
+    def _run(self, kernel: Kernel, first: int, teams: int, arguments: tuple[Any, ...]) -> None:
+        claimed = np.full(1, first, np.int64)
         words: list[int] = []
         types = flatten((claimed, teams, arguments), lambda array: array.ctypes.data, words)
         entry, block = self._entry(kernel, types), word_array("q", words)
@@ -78,7 +91,7 @@ class CpuBackend(Backend):
             if entry(unused, unused, block.buffer_info()[0]):
                 raise RuntimeError(f"the kernel {kernel.name} raised an exception")
 
-        helpers = [self._pool.submit(work) for _ in range(min(self.threads, teams) - 1)]
+        helpers = [self._pool.submit(work) for _ in range(min(self.threads, teams - first) - 1)]
         try:
             work()
         finally:

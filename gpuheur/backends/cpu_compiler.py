@@ -1,10 +1,14 @@
 """Compiling a kernel with numba into an object file that runs without numba."""
 
+from types import SimpleNamespace
 from typing import Any
 
 import llvmlite.binding as llvm
 import numba
 import numpy as np
+from numba.core import imputils
+from numba.core.codegen import JITCodeLibrary
+from numba.core.compiler import Compiler
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
@@ -12,6 +16,13 @@ from . import simd
 from .arguments import numba_type
 from .cpu import ENTRY, target_machine
 from .link import Kernel
+from .loops import define_loop
+
+strided = define_loop(numba.extending, imputils, numba.types.int64)
+
+
+def _span(start: Any, stop: Any) -> Any:
+    return strided(start, stop, 1)
 
 
 def _shared_add(array: Any, index: Any, value: Any) -> Any:
@@ -27,10 +38,10 @@ def _shared_min(array: Any, index: Any, value: Any) -> Any:
 
 
 PRIMITIVES = {
-    "span": range,
-    "warps": range,
-    "lanes": range,
-    "threads": range,
+    "span": _span,
+    "warps": _span,
+    "lanes": _span,
+    "threads": _span,
     "is_first": lambda: True,
     "is_first_warp": lambda: True,
     "is_first_lane": lambda: True,
@@ -46,6 +57,30 @@ PRIMITIVES = {
     "product": lambda a, b: a * b,
 } | vars(simd)
 
+
+class _IrLibrary(JITCodeLibrary):
+    """Stops at linked IR. numba would optimise and emit each helper again inside every caller."""
+
+    @property
+    def codegen(self) -> Any:
+        return SimpleNamespace(set_env=lambda name, environment: None)
+
+    def get_pointer_to_function(self, name: str) -> int:
+        self._ensure_finalized()
+        return 0
+
+    def _optimize_final_module(self) -> None:
+        pass
+
+    def _finalize_final_module(self) -> None:
+        self._finalized = True
+
+
+class _IrCompiler(Compiler):
+    def __init__(self, typing: Any, target: Any, library: Any, *rest: Any) -> None:
+        super().__init__(typing, target, _IrLibrary(target.codegen(), "gpuheur"), *rest)
+
+
 # Kernels allocate nothing, so they need no reference counts and no run-time library.
 _jit = numba.njit(
     error_model="numpy",
@@ -53,6 +88,7 @@ _jit = numba.njit(
     no_cpython_wrapper=True,
     no_cfunc_wrapper=True,
     _nrt=False,
+    pipeline_class=_IrCompiler,
 )
 
 
@@ -80,4 +116,10 @@ def compile_object(kernel: Kernel, types: Any) -> bytes:
     dispatcher.compile(signature)
     module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
     module.get_function(dispatcher.overloads[signature].fndesc.mangled_name).name = ENTRY
-    return bytes(target_machine().emit_object(module))
+    machine, tuning = target_machine(), llvm.create_pipeline_tuning_options(speed_level=3)
+    passes = llvm.create_pass_builder(machine, tuning)
+    passes.getModulePassManager().run(module, passes)
+    called = {f.name for f in module.functions if f.is_declaration}
+    if missing := [name for name in called if name.startswith(("_ZN", "numba", "NRT"))]:
+        raise TypeError(f"{kernel.name} calls {missing[0]}, which only numba's run time provides")
+    return bytes(machine.emit_object(module))

@@ -20,8 +20,8 @@ if TYPE_CHECKING:
 ENTRY = "gpuheur_entry"
 SHARED_BYTES = 8
 """Of shared memory for each thread, which `team_sum` needs."""
-SOLO_TEAMS = 16
-"""Teams of one warp on a multiprocessor. Half of MOST_WARPS, so each has twice the registers."""
+SOLO_TEAMS = 12
+"""Teams of one warp on a multiprocessor: few enough that the local search spills no registers."""
 
 
 class Compiled(NamedTuple):

@@ -8,16 +8,19 @@ from unittest import mock
 
 import numpy as np
 from cuda.bindings import nvjitlink
-from numba import cuda
-from numba.cuda import libdevice
+from numba import cuda, types
+from numba.cuda import extending, libdevice
+from numba.cuda.core import imputils
 
 from cuda_kernels.primitives import LANES
 
 from .arguments import numba_type
 from .base import MOST_WARPS
 from .cuda import ENTRY, SOLO_TEAMS
-from .cuda_loops import span
 from .link import Kernel
+from .loops import define_loop
+
+strided = define_loop(extending, imputils, types.int32)
 
 ALL_LANES = 0xFFFFFFFF
 TEAM_THREADS = MOST_WARPS * LANES
@@ -52,7 +55,7 @@ def _team_sum(value: Any) -> Any:
     shares[np.uint32(cuda.threadIdx.x)] = value
     cuda.syncthreads()
     total = 0
-    for warp in span(0, _warp_count(), 1):
+    for warp in strided(0, _warp_count(), 1):
         total += shares[np.uint32(warp * LANES + _lane())]
     cuda.syncthreads()
     return total
@@ -71,10 +74,10 @@ def _store(array: Any, start: Any, value: Any) -> None:
 
 
 PRIMITIVES = {
-    "span": lambda start, stop: span(start, stop, 1),
-    "warps": lambda start, stop: span(np.int64(start) + _warp(), stop, _warp_count()),
-    "lanes": lambda start, stop: span(np.int64(start) + _lane(), stop, LANES),
-    "threads": lambda start, stop: span(
+    "span": lambda start, stop: strided(start, stop, 1),
+    "warps": lambda start, stop: strided(np.int64(start) + _warp(), stop, _warp_count()),
+    "lanes": lambda start, stop: strided(np.int64(start) + _lane(), stop, LANES),
+    "threads": lambda start, stop: strided(
         np.int64(start) + _warp() * LANES + _lane(), stop, _warp_count() * LANES
     ),
     "is_first": lambda: cuda.threadIdx.x == 0,
@@ -107,7 +110,7 @@ def _jit(architecture: int) -> Any:
     return cuda.jit(device=True, forceinline=True)
 
 
-def compile_ptx(kernel: Kernel, types: Any, architecture: int, solo: bool) -> str:
+def compile_ptx(kernel: Kernel, kinds: Any, architecture: int, solo: bool) -> str:
     body = kernel.build(_jit(architecture), PRIMITIVES)
 
     def entry(arguments: Any) -> None:
@@ -117,7 +120,7 @@ def compile_ptx(kernel: Kernel, types: Any, architecture: int, solo: bool) -> st
     # numba-cuda asks the driver for the architecture of each device function, whatever `cc` says.
     device = SimpleNamespace(compute_capability=capability)
     with mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device):
-        signature = (numba_type(types),)
+        signature = (numba_type(kinds),)
         bounds = (LANES, SOLO_TEAMS) if solo else TEAM_THREADS
         ptx, _ = cuda.compile_ptx(entry, signature, cc=capability, launch_bounds=bounds)
     return str(ptx).replace(re.findall(r"\.entry\s+([\w$]+)", ptx)[0], ENTRY).rstrip("\0")

@@ -30,13 +30,22 @@ class NoGpuError(DeviceError):
     """There is no GPU to pass over."""
 
 
-def open_backend(device: str | None, threads: int | None, limit: float | None = None) -> Backend:
-    """A backend whose clock starts now, once the device is awake."""
+def open_backend(
+    device: str | None, threads: int | None, limit: float | None = None, serial: bool = False
+) -> Backend:
+    """A backend whose clock starts now, once the device is awake.
+
+    `serial` says that the work is long chains of steps, which "auto" leaves to the CPU.
+    """
     name = os.environ.get("GPUHEUR_DEVICE") or "auto" if device is None else device
     if not (isinstance(name, str) and re.fullmatch(r"auto|cpu|cuda(:[0-9]+)?", name)):
         raise DeviceError(f'the device must be "auto", "cpu", "cuda" or "cuda:N", not {name!r}')
     card = None
     try:
+        if name == "auto" and serial and driver_version():
+            raise DeviceError(
+                "each tour's local search is one thread, which is far quicker on a CPU"
+            )
         if name != "cpu":
             card = open_gpu(int(name.partition(":")[2] or 0))
     except DeviceError as error:

@@ -22,6 +22,10 @@ class Needs(NamedTuple):
     clocked: bool = False
     """The budget is time alone, so quicker chains are longer ones."""
     splices: bool = False
+    candidates: int | None = None
+    """How many near cities each city has, where annealing's number will not do."""
+    reduced: bool = False
+    """Only whole tours' costs matter, so single edges' may be changed to guide a search."""
     equilibrium: bool = False
     """Starts are uniformly random and proposals symmetric, where the size allows."""
 
@@ -30,13 +34,17 @@ class Breeding(NamedTuple):
     """A problem's side of genetic annealing."""
 
     operations: dict[str, Callable[..., Any]]
-    plan_items: int
+    plan_items: tuple[int, int]
+    """The int32s that a member needs to plan a mutation, and a splice."""
     pass_work: float
     """Roughly the nanoseconds for one member's mutant."""
     splices: float
     """The share of passes that should splice."""
     heat: float
     """1 - C times the number of steps that it takes to freeze."""
+    enough_steps: int
+    opening: Callable[[Members, DeviceArray], Callable[[], bool]] | None = None
+    """Given the members and their mutation plans, makes the search's `prepare`."""
 
 
 class Layout(ABC):

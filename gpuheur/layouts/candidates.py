@@ -8,6 +8,7 @@ from cuda_kernels.neighbours import (
     BATCH,
     LEAF,
     Boxes,
+    nearest_all_round,
     nearest_by_cost,
     nearest_in_space,
 )
@@ -32,6 +33,14 @@ def by_cost(matrix: np.ndarray, count: int, host: Backend) -> np.ndarray:
     return _search(link(nearest_by_cost), len(matrix), count, host, matrix)
 
 
+def all_round(matrix: np.ndarray, count: int, host: Backend) -> np.ndarray:
+    """Up to `count` cities in different directions, which link clusters."""
+    teams, near = -(-len(matrix) // BATCH), np.empty((len(matrix), count), np.int32)
+    scratch = np.empty((teams, len(matrix)), np.uint32)
+    host.set_up(link(nearest_all_round), teams, matrix, near, scratch)
+    return near
+
+
 def in_space(points: np.ndarray, count: int, per_quadrant: int, host: Backend) -> np.ndarray:
     """The nearest few in each quadrant, which link clusters together, and then the nearest of all.
 
@@ -39,7 +48,7 @@ def in_space(points: np.ndarray, count: int, per_quadrant: int, host: Backend) -
     """
     boxes, kernel = _boxes(points), link(nearest_in_space)
     near = _search(kernel, len(points), count, host, boxes, ANYWHERE)
-    if count >= len(points) - 1:
+    if count >= len(points) - 1 or not per_quadrant:
         return near
     around = [_search(kernel, len(points), per_quadrant, host, boxes, q) for q in range(4)]
     return merge(near, np.hstack(around))
@@ -60,9 +69,8 @@ def merge(near: np.ndarray, extra: np.ndarray) -> np.ndarray:
 
 
 def _search(kernel: Kernel, size: int, count: int, host: Backend, *given: object) -> np.ndarray:
-    host.clock.check()
     teams, near = -(-size // BATCH), np.empty((size, count), np.int32)
-    host.launch(kernel, teams, *given, near, np.empty((teams, count)))
+    host.set_up(kernel, teams, *given, near, np.empty((teams, count)))
     return near
 
 

@@ -80,7 +80,7 @@ class SpinRows(SpinLayout):
             states = self.backend.upload(np.resize(rows, shape))
         members = self._members(count, states, (count, self.width))
         arguments = self.problem, members, seed, initial is None
-        self.backend.launch(
+        self.backend.set_up(
             link(spin_rows.start_rows), count, *arguments, warps=self.team_warps or 1
         )
         return members
@@ -108,4 +108,5 @@ class SpinRows(SpinLayout):
         }
         # A splice may walk the whole matrix, so keep its share of the time small.
         splices = 3 / (60 + len(self.model.weights))
-        return Breeding(operations, 1 + 2 * self.size, 8 + self.sweep_work / self.size, splices, 25)
+        work = 8 + self.sweep_work / self.size
+        return Breeding(operations, (2, 1 + 2 * self.size), work, splices, 25, self.enough_sweeps)

@@ -75,10 +75,8 @@ class SpinTiles(SpinLayout):
             tiles = np.resize(masks, (shape[0], LANES, self.size)).transpose(0, 2, 1)
             states = self.backend.upload(tiles.reshape(shape))
         members = self._members(count, states, shape)
-        self.backend.clock.check()
-        self._launch(
-            start_tiles, members, seed, self.backend.upload(noise_table()), initial is None
-        )
+        arguments = self.problem, members, seed, self.backend.upload(noise_table()), initial is None
+        self.backend.set_up(link(start_tiles), shape[0], *arguments, warps=self.team_warps)
         return members
 
     def anneal(self, members: Members, sweeps: Sweeps) -> None:

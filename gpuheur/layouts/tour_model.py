@@ -11,18 +11,21 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from cuda_kernels import cities as kernels
+from cuda_kernels.assignment import price_cities
 from cuda_kernels.cities import NOBODY, Cities
-from gpuheur.backends import Backend
+from cuda_kernels.neighbours import BATCH, sort_candidates
+from gpuheur.backends import Backend, link
 from gpuheur.problems import Tsp
 from gpuheur.problems.metrics import EARTH_RADIUS, GEO_RADIUS, geo_radians
 
 from . import candidates
 from .integers import narrowest, to_integers
 
+PRICING_WORK = 50_000_000
+"""The matrix entries that pricing may read, which bounds its time to about 0.1 s."""
 UP = 1 - 2.0**-30
 
-# For each metric: its geometry, what a unit of that is worth, and what is added before rounding
-# down.
+# Each metric's geometry, what a unit of that is worth, and what is added before rounding down.
 GEOMETRIES = {
     "euclidean": (kernels.EUCLIDEAN, 1.0, 0.5),
     "manhattan": (kernels.MANHATTAN, 1.0, 0.5),
@@ -50,40 +53,81 @@ class TourModel(NamedTuple):
     cost_range: int
     penalised: bool
     """Whether some orders of the cities are no solution."""
+    shift: float = 0.0
+    """What each edge's cost lacks of its length, unless some lengths are negative."""
+    offset: float = 0.0
+    """The same for a whole feasible tour."""
 
 
-def model_of(problem: Tsp, near_count: int, host: Backend) -> TourModel:
+def model_of(problem: Tsp, near_count: int, reduced: bool, host: Backend) -> TourModel:
     near_count = min(near_count, problem.size - 1)
-    build = _from_points if problem.matrix is None else _from_matrix
-    return build(problem, near_count, host)
+    if problem.matrix is None:
+        model = _from_points(problem, near_count, host)
+    else:
+        model = _from_matrix(problem, near_count, reduced, host)
+    kernel = link(sort_candidates, distance=model.distance)
+    host.set_up(kernel, -(-len(model.cities.near) // BATCH), model.cities)
+    return model
 
 
-def _from_matrix(problem: Tsp, near_count: int, host: Backend) -> TourModel:
+def _from_matrix(problem: Tsp, near_count: int, reduced: bool, host: Backend) -> TourModel:
     assert problem.matrix is not None
     size, order = problem.size + (not problem.closed), np.arange(problem.size)
     partners = _partners(problem, order)
     # Every tour has as many edges as any other, so a shift changes no cost difference.
-    allowed = problem.matrix != np.inf
-    np.fill_diagonal(allowed, False)
-    lowest = problem.matrix.min(where=allowed, initial=problem.matrix.max(where=allowed, initial=0))
-    shifted = np.where(allowed, problem.matrix - lowest, 0)
-    forbids = np.count_nonzero(allowed) < problem.size * (problem.size - 1)
-    penalised = forbids or (partners != NOBODY).any()
+    real, forbidden = problem.size, None
+    lowest = (
+        problem.matrix.ravel()[1:].reshape(real - 1, real + 1)[:, :-1].min()
+    )  # Off the diagonal.
+    shifted = problem.matrix - (lowest := lowest if lowest < np.inf else 0)
+    np.fill_diagonal(shifted, 0)
+    if shifted.dtype.kind == "f" and shifted.max() == np.inf:
+        shifted[forbidden := shifted == np.inf] = 0
+    penalised = forbidden is not None or (partners != NOBODY).any()
     host.clock.check()
     costs, unit = to_integers(shifted, size * size if penalised else size, 2**30)
-    penalty = size * int(costs.max()) + 1 if penalised else 0
-    matrix = np.zeros((size, size), narrowest(max(penalty, costs.max(), 2**16)))
-    matrix[: problem.size, : problem.size] = np.where(allowed, costs, penalty) if forbids else costs
+    discount = 0
+    if reduced and not (problem.symmetric or penalised):
+        discount = _reduce(costs, host)
+    highest = int(costs.max())
+    penalty = size * highest + 1 if penalised else 0
+    host.clock.check()
+    matrix = np.zeros((size, size), narrowest(max(penalty, highest, 2**16)))
+    matrix[:real, :real] = costs
+    if forbidden is not None:
+        matrix[:real, :real][forbidden] = penalty
     joined = np.flatnonzero(partners[:, 0] != NOBODY)
     matrix[joined, partners[joined, 0]] -= penalty
     if problem.symmetric:
         joined = np.flatnonzero(partners[:, 1] != NOBODY)
         matrix[joined, partners[joined, 1]] -= penalty
-    cost_range = size * (int(costs.max()) + 2 * penalty)
+    cost_range = size * (highest + 2 * penalty)
     near = candidates.by_cost(matrix, near_count + (near_count == size - 2), host)
-    gap = NOBODY if problem.closed else problem.size
-    cities = Cities(matrix, near, partners, not problem.symmetric, 0, 1.0, 0.0, 0, gap)
-    return TourModel(cities, kernels.matrix_distance, order, unit, cost_range, bool(penalised))
+    if 2 <= near_count < size - 2:
+        around = candidates.all_round(
+            matrix[:real, :real].copy() if size > real else matrix, near_count // 2, host
+        )
+        near[:real] = candidates.merge(near[:real], around)
+    gap, near_costs = NOBODY if problem.closed else problem.size, np.empty(near.shape, np.int64)
+    cities = Cities(matrix, near, near_costs, partners, not problem.symmetric, 0, 1.0, 0.0, 0, gap)
+    shift = max(float(lowest), 0) / unit
+    offset = size * shift + discount + penalty * np.count_nonzero(partners != NOBODY) / 2
+    return TourModel(
+        cities, kernels.matrix_distance, order, unit, cost_range, bool(penalised), shift, offset
+    )
+
+
+def _reduce(costs: np.ndarray, host: Backend) -> int:
+    """Subtract the assignment problem's prices for leaving and entering cities; return their sum.
+
+    Every tour pays all of them, and what is left shows far better which directed edges are cheap.
+    """
+    prices = np.zeros((6, len(costs)), np.int64)
+    host.set_up(link(price_cities), 1, costs, prices, PRICING_WORK // len(costs))
+    costs -= prices[0, :, None]
+    costs -= prices[1]
+    np.fill_diagonal(costs, 0)
+    return int(prices[:2].sum())
 
 
 def _from_points(problem: Tsp, near_count: int, host: Backend) -> TourModel:
@@ -94,10 +138,11 @@ def _from_points(problem: Tsp, near_count: int, host: Backend) -> TourModel:
         points = _on_sphere(geo_radians(points) if problem.metric == "geo" else np.radians(points))
     order = candidates.spatial_order(points)
     points = points[order]
+    host.clock.check()
     across = 2 * worth * float(np.ptp(points, axis=0).sum())
     most = min(2**56 // (problem.size + 1), 2**48)
     unit = 1.0 if (problem.integral and across < most) or not across else across / most
-    near = candidates.in_space(points, near_count, 1, host)
+    near = candidates.in_space(points, near_count, min(near_count // 4, 2), host)
     partners, gap = _partners(problem, order), NOBODY if problem.closed else problem.size
     distance = kernels.plane_distance
     if geometry != kernels.EUCLIDEAN or points.shape[1] > 2 or (partners != NOBODY).any():
@@ -105,13 +150,30 @@ def _from_points(problem: Tsp, near_count: int, host: Backend) -> TourModel:
         points = np.pad(points, ((0, len(partners) - len(points)), (0, 3 - points.shape[1])))
         if not problem.closed:
             near = np.vstack([near, np.linspace(0, problem.size - 1, near_count, dtype=np.int32)])
-        near = candidates.merge(near, partners[:, :near_count])
+        extra = np.column_stack([partners, np.full(len(partners), NOBODY)])
+        if not problem.closed and None in (problem.start, problem.end):  # Any city may be the end.
+            extra[:-1, 2] = np.where((partners[:-1] == gap).any(axis=1), NOBODY, gap)
+        near = candidates.merge(near, extra[:, :near_count])
     fixed_cost = -2 * int(across / unit + 2)
     cities = Cities(
-        points, near, partners, False, geometry, worth / unit, rounding, fixed_cost, gap
+        points,
+        near,
+        np.empty(near.shape, np.int64),
+        partners,
+        False,
+        geometry,
+        worth / unit,
+        rounding,
+        fixed_cost,
+        gap,
     )
-    penalised = bool((partners != NOBODY).any())
-    return TourModel(cities, distance, order, unit, -2 * fixed_cost * len(partners), penalised)
+    fixed, cost_range = (
+        int(np.count_nonzero(partners != NOBODY)) // 2,
+        -2 * fixed_cost * len(partners),
+    )
+    return TourModel(
+        cities, distance, order, unit, cost_range, fixed > 0, 0.0, -1.0 * fixed_cost * fixed
+    )
 
 
 def _on_sphere(radians: np.ndarray) -> np.ndarray:

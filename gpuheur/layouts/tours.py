@@ -1,18 +1,24 @@
-"""Tours laid out for annealing, a chain to a warp."""
+"""Tours on a device: a row for each member, with the cities in order and then their positions."""
 
 import math
+from collections.abc import Callable
+from functools import partial
+from typing import Any
 
 import numpy as np
 
-from cuda_kernels import tour_moves, tours
+from cuda_kernels import edge_assembly, kicks, tour_moves, tours
 from cuda_kernels.chains import anneal_chains
 from cuda_kernels.cities import NOBODY
+from cuda_kernels.edge_assembly import PLAN_ITEMS
+from cuda_kernels.lin_kernighan import desk_items
 from cuda_kernels.members import Members, Sweeps
-from gpuheur.backends import Backend, DeviceArray, link
+from gpuheur.backends import Backend, DeviceArray, Kernel, link
 from gpuheur.problems import Tsp
 
-from .base import Layout, Needs
+from .base import Breeding, Layout, Needs
 from .tour_model import model_of
+from .tour_search import KICK_WORK, FirstDescent
 
 NEAR = 6
 NEAR_DIRECTED = 10
@@ -31,11 +37,12 @@ class Tours(Layout):
         self.tsp, self.backend = problem, backend
         few = problem.size <= (EQUILIBRIUM_UP_TO if needs.equilibrium else ALL_NEAR_UP_TO)
         near = problem.size if few else NEAR if problem.symmetric else NEAR_DIRECTED
-        self.model = model_of(problem, near, backend.host)
+        self.model = model_of(problem, needs.candidates or near, needs.reduced, backend.host)
         cities, self.unit = self.model.cities, self.model.unit
         self.size = len(cities.near)
         arrays = {
-            name: backend.upload(getattr(cities, name)) for name in ("table", "near", "partners")
+            name: backend.upload(getattr(cities, name))
+            for name in ("table", "near", "near_costs", "partners")
         }
         self.problem = cities._replace(**arrays)
         self.cost_range, self.uniform = self.model.cost_range, few and needs.equilibrium
@@ -44,6 +51,9 @@ class Tours(Layout):
         self.member_bytes = 12 * (self.size + ROW_ITEMS)
         self.sweep_work = 40.0 * self.size
         self.enough_sweeps = 100 * self.size
+
+    def link(self, kernel: Callable[..., None], **operations: Callable[..., Any]) -> Kernel:
+        return link(kernel, distance=self.model.distance, **operations)
 
     def populate(self, count: int, seed: int, initial: np.ndarray | None) -> Members:
         width = -(-self.size // ROW_ITEMS) * ROW_ITEMS
@@ -59,20 +69,40 @@ class Tours(Layout):
         members = self._members(count, states, (count, width))
         # Cities that are close in number are close in space only where they are points.
         looks = LOOKS if self.tsp.matrix is None else self.size
-        kernel = link(tours.start_tours, distance=self.model.distance)
-        self.backend.clock.check()
-        self.backend.launch(kernel, count, self.problem, members, seed, looks, initial is None)
+        kernel = self.link(tours.start_tours)
+        self.backend.set_up(kernel, count, self.problem, members, seed, looks, initial is None)
         return members
 
     def anneal(self, members: Members, sweeps: Sweeps) -> None:
-        kernel = link(
-            anneal_chains,
-            size=tours.size,
-            propose=tour_moves.propose,
-            apply=tour_moves.apply,
-            distance=self.model.distance,
-        )
+        moves: dict[str, Any] = {"propose": tour_moves.propose, "apply": tour_moves.apply}
+        kernel = self.link(anneal_chains, size=tours.size, **moves)
         self.backend.launch(kernel, len(members.states), self.problem, members, sweeps)
+
+    def breeding(self, splice: str | None, local_search: bool) -> Breeding:
+        if splice not in (None, "cycle"):
+            raise ValueError(f"on tours, splice must be cycle, not {splice!r}")
+        operations: dict[str, Any] = {
+            "size": tours.size,
+            "distance": self.model.distance,
+            "plan_mutation": kicks.plan_kick if local_search else tour_moves.plan_move,
+            "adopt_mutation": kicks.adopt_kick if local_search else tour_moves.adopt_move,
+            "plan_splice": edge_assembly.plan_cycle,
+            "adopt_splice": edge_assembly.adopt_cycle,
+        }
+        items = desk_items(self.size) if local_search else len(tour_moves.Move._fields), PLAN_ITEMS
+        if local_search:
+            return Breeding(
+                operations, items, KICK_WORK / 4, 0.9, 100, 20, partial(FirstDescent, self)
+            )
+        return Breeding(operations, items, 150, 0.02, 100, self.enough_sweeps)
+
+    def diversity(self, states: DeviceArray, count: int) -> float:
+        """Over pairs of the first `count` members, the mean share of edges that only one has."""
+        orders = self._rows(states, np.arange(count))[:, : self.size].astype(np.int64)
+        ends = np.stack([orders, np.roll(orders, -1, axis=1)])
+        a, b = ends if self.problem.directed else np.sort(ends, axis=0)
+        users = np.unique(a * self.size + b, return_counts=True)[1]
+        return float((users * (count - users)).sum() / max(count * (count - 1) * self.size, 1))
 
     def solutions(self, states: DeviceArray, chosen: np.ndarray) -> np.ndarray:
         return np.stack([self._route(row[: self.size]) for row in self._rows(states, chosen)])

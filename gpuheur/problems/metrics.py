@@ -25,7 +25,7 @@ def geo_radians(points: np.ndarray) -> np.ndarray:
 
 
 def _squared(p: np.ndarray, q: np.ndarray) -> np.ndarray:
-    return np.square(p - q).sum(axis=-1)
+    return sum(np.square(offset) for offset in np.moveaxis(p - q, -1, 0))  # type: ignore[return-value]
 
 
 def _euclidean(p: np.ndarray, q: np.ndarray) -> np.ndarray:

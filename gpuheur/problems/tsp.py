@@ -139,7 +139,7 @@ class Tsp(Problem):
         if self.matrix is not None:
             return self.matrix[a, b]
         assert self.points is not None and self.metric is not None
-        lengths = METRICS[self.metric].measure(self.points[a], self.points[b])
+        lengths = METRICS[self.metric].measure(self.points.take(a, 0), self.points.take(b, 0))
         lengths = np.where(a == b, 0, lengths)  # GEO alone puts a point 1 km from itself
         return lengths.astype(np.int64 if self.integral else np.float64, copy=False)[()]
 
@@ -182,9 +182,11 @@ class Tsp(Problem):
         lengths = self.distance(*self._legs(solution))
         if self.integral and np.isfinite(lengths).all():
             return int(lengths.astype(np.int64, copy=False).sum())
-        return math.fsum(lengths.tolist())
+        return math.fsum(lengths.data)
 
     def is_feasible(self, solution: Any) -> bool:
+        if self.matrix is None and not len(self.fixed_edges):
+            return True
         a, b = self._legs(solution)
         if self.matrix is not None and not np.isfinite(self.matrix[a, b]).all():
             return False
