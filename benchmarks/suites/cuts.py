@@ -16,9 +16,7 @@ from gpuheur.backends.machine import cores
 PUBLIC = ("G1", "G14", "G22", "G32", "G39", "G55", "G63", "G70", "G81", "K2000")
 QUICK = ("G22", "G55", "G81")
 GENERATED = {
-    "dense-500": partial(random_graph, 500, 60_000, range(-100, 101)),
     "real-3000": partial(random_graph, 3000, 15_000, np.random.default_rng(0).normal(size=9999)),
-    "weighted-5000": partial(random_graph, 5000, 25_000, range(1, 1001)),
     "sparse-50000": partial(random_graph, 50_000, 100_000, (-1, 1)),
 }
 

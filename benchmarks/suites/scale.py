@@ -1,7 +1,6 @@
 """Whole processes on ever larger files: reading, set-up and memory."""
 
 import json
-import os
 import subprocess
 import sys
 import tempfile
@@ -15,6 +14,13 @@ from benchmarks.instances import random_graph
 from benchmarks.peers import Peers
 from benchmarks.settings import Settings
 from benchmarks.tables import Row
+
+# The kernel's own count of a child's peak memory would include this process's.
+MEASURED = """
+import atexit, runpy
+atexit.register(lambda: print(open("/proc/self/status").read().split("VmHWM:")[1].split()[0]))
+runpy.run_module("gpuheur", run_name="__main__")
+"""
 
 
 def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
@@ -38,26 +44,15 @@ def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
 
 def _measure(name: str, settings: Settings, path: Path, *options: str) -> Row:
     limit, start = settings.seconds or 5.0, time.perf_counter()
-    command = [
-        sys.executable,
-        "-m",
-        "gpuheur",
-        "solve",
-        str(path),
-        *options,
-        "--json",
-        "--no-progress",
-    ]
-    command += ["--time-limit", str(limit), "--device", settings.device, "--seed", "0"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE) as process:
-        assert process.stdout
-        result = json.load(process.stdout)
-        usage = os.wait4(process.pid, 0)[2]
+    command = [sys.executable, "-c", MEASURED, "solve", str(path), *options, "--json"]
+    command += ["--time-limit", str(limit), "--device", settings.device, "--no-progress"]
+    report, peak = subprocess.check_output(command, text=True).splitlines()
+    result = json.loads(report)
     outside = time.perf_counter() - start - result["seconds"] - result["compile_seconds"]
     return {
         "instance": name,
         "start-up, reading and output, s": f"{outside:.2f}",
         "set-up, s": f"{result['history'][0]['seconds']:.2f}",
         f"solve, s (limit {limit:g})": f"{result['seconds']:.2f}",
-        "peak memory, MB": f"{usage.ru_maxrss / 1024:,.0f}",
+        "peak memory, MB": f"{int(peak) / 1024:,.0f}",
     }

@@ -1,5 +1,6 @@
 """Annealing chains that take the better pieces of one another as they cool."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -15,15 +16,23 @@ from .population import expected_sweeps, stretches
 from .simulated_annealing import Chains, SimulatedAnnealing
 from .sizing import choose_population
 
-SWEEPS_A_SPLICE = 100
-MOST_SPLICES = 40
 FIRST, LAST = 0.25, 0.995
 """The shares of the budget between which members meet. Molten ones have nothing to give."""
 LATE = 0.2
 """The last share of the meetings, which all members join."""
 FAMILY = 64
-ENOUGH_SWEEPS = 8000
-"""Past this many, time is better spent on more members, since they help one another."""
+
+
+def _enough_sweeps(layout: SpinTiles, run: Run) -> int:
+    """Spare time goes to more members, but on a large model half of it goes to longer chains."""
+    available = (run.time_limit or math.inf) * 1e9 / layout.sweep_work
+    by_size = max(8000, layout.size**2 / 500)
+    return int(min(layout.enough_sweeps, by_size, math.sqrt(12_000 * available) + 1))
+
+
+def _splices(sweeps: float) -> int:
+    """One costs some tens of sweeps, and too many leave the members all alike."""
+    return int(min(1 + sweeps / 100, 20 + sweeps / 400, 80))
 
 
 @dataclass(frozen=True)
@@ -60,10 +69,10 @@ class SplicedAnnealing(SimulatedAnnealing):
         if self.splices == 0 or not isinstance(layout, SpinTiles):
             population = choose_population(layout, run, layout.member_bytes)
             return Chains(replace(resolved, splices=0), layout, population, run)
-        layout.enough_sweeps = min(layout.enough_sweeps, ENOUGH_SWEEPS)
+        layout.enough_sweeps = _enough_sweeps(layout, run)
         population = choose_population(layout, run, layout.member_bytes + layout.splice_bytes)
         sweeps = expected_sweeps(layout, population, run)
-        splices = self.splices or int(min(1 + sweeps / SWEEPS_A_SPLICE, MOST_SPLICES))
+        splices = self.splices or _splices(sweeps)
         return SplicedChains(replace(resolved, splices=splices), layout, population, run)
 
 
@@ -93,7 +102,7 @@ class SplicedChains(Chains):
         """
         count, index = self.population, np.arange(self.population)
         size = 1 << max(round(LATE * (self.algorithm.splices or 0)) - left, 0)
-        circle = np.where(index < max(FAMILY, count // 4), 0, index // min(size, count))
+        circle = np.where(index < max(FAMILY, count // 2), 0, index // min(size, count))
         ring = np.lexsort((self.run.random(step).random(count), circle))
         firsts, following = np.flatnonzero(np.diff(circle, prepend=-1)), index + 1
         following[np.append(firsts[1:], count) - 1] = firsts

@@ -63,6 +63,7 @@ class SpinRows(SpinLayout):
         arrays = model.starts, model.neighbours, weights, dense, biases, free
         self.problem = Matrix(*map(backend.upload, arrays), exchanges)  # type: ignore[call-arg]
 
+        self.enough_sweeps = 1000 + 6 * size  # Rows are few, so restarts count for more.
         self.member_bytes = 3 * self.width * wide.itemsize
         self.sweep_work = row_work(model) + size * (
             8 * at_random + exchanges * PARTNERS * (2 + flip_work / 10)
