@@ -15,7 +15,7 @@ import gpuheur as gh
 from .settings import Settings
 
 ALIASES = {"WK2000_1": "K2000"}
-SUFFIX = re.compile(r"\.(txt|rud|sparse|a?tsp)(\.gz)?$")
+SUFFIX = re.compile(r"\.(txt|rud|sparse|dat|a?tsp)(\.gz)?$")
 SIDE = 40_000
 """Of the square that generated cities lie in. Its diagonal fits fast-tsp's 16 bits."""
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 import subprocess
 import tempfile
 from dataclasses import dataclass, field
@@ -55,7 +56,8 @@ class Peers:
             path = Path(folder) / "instance.npz"
             np.savez(path, **arrays)
             command = [str(self.python), str(script), str(path), json.dumps(jobs)]
-            lines = subprocess.check_output(command, text=True).splitlines()
+            one_thread = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # A peer gets a process a core.
+            lines = subprocess.check_output(command, text=True, env=one_thread).splitlines()
         return [json.loads(line) for line in lines]
 
 

@@ -9,7 +9,18 @@ from typing import Any
 import numpy as np
 
 from .members import Members, Sweeps
-from .primitives import LANES, int64, is_first, lanes, linked, span, warp_min, warp_sync
+from .primitives import (
+    LANES,
+    int64,
+    is_first,
+    lanes,
+    linked,
+    overridable,
+    span,
+    threads,
+    warp_min,
+    warp_sync,
+)
 from .random import NOISE_BITS, Bits, draw, field, stream
 
 NEVER = 1 << 62
@@ -18,7 +29,7 @@ NEVER = 1 << 62
 
 @linked
 def size(problem: Any) -> int:
-    """How many proposals make a sweep, and how many of a state's first items are its solution."""
+    """How many proposals make a sweep."""
 
 
 @linked
@@ -35,8 +46,21 @@ def apply(problem: Any, state: np.ndarray, move: Any) -> None:
     """Make a move. A whole warp calls this, and may share the work."""
 
 
-def save(problem: Any, state: np.ndarray, best_state: np.ndarray) -> None:
-    for index in lanes(0, size(problem)):
+@overridable
+def recall(problem: Any, state: np.ndarray, index: int, bits: Bits, style: Bits) -> Any:
+    """What `propose` has just returned to one lane, for the whole warp."""
+    return propose(problem, state, index, bits, style)
+
+
+@overridable
+def cost_after(problem: Any, state: np.ndarray, cost: Any, change: Any) -> Any:
+    """What the cost will be once the move that was just proposed is made."""
+    return cost + change
+
+
+def save(state: np.ndarray, best_state: np.ndarray) -> None:
+    """A state begins with its solution, which is all that `best_state` has room for."""
+    for index in lanes(0, len(best_state)):
         best_state[index] = state[index]
     warp_sync()
 
@@ -51,7 +75,8 @@ def first_accepted(
         for index in lanes(start, min(start + LANES, count)):
             bits = draw(key, index)
             _, change = propose(problem, state, index, bits, key)
-            if np.float32(change) <= noise[field(bits, 64 - NOISE_BITS, NOISE_BITS)] * temperature:
+            limit = noise[field(bits, 64 - NOISE_BITS, NOISE_BITS)] * temperature
+            if type(limit)(change) <= limit:
                 found = index
                 break
         found = int64(warp_min(np.int32(found)))
@@ -71,19 +96,34 @@ def anneal_chains(team: int, problem: Any, members: Members, sweeps: Sweeps) -> 
             index = first_accepted(problem, state, index + 1, key, temperature, sweeps.noise)
             if index == size(problem):
                 break
-            move, change = propose(problem, state, index, draw(key, index), key)
+            move, change = recall(problem, state, index, draw(key, index), key)
+            before, cost = cost, cost_after(problem, state, cost, change)
             warp_sync()
-            if unsaved and change >= 0:
-                save(problem, state, best_state)
+            if unsaved and cost >= before:
+                save(state, best_state)
                 unsaved = False
             apply(problem, state, move)
             warp_sync()
-            cost += change
             if cost < best_cost:
                 best_cost, best_step, unsaved = cost, step + 1, sweeps.keep_best != 0
     if unsaved:
-        save(problem, state, best_state)
+        save(state, best_state)
     warp_sync()
     if is_first():
         members.costs[team], members.best_costs[team] = cost, best_cost
         members.best_steps[team] = best_step
+
+
+def anneal_each(team: int, problem: Any, members: Members, sweeps: Sweeps, width: int) -> None:
+    """A chain to a thread, for moves that only one thread can price. Link it with ALONE."""
+    for member in threads(team * width, min((team + 1) * width, len(members.costs))):
+        anneal_chains(member, problem, members, sweeps)
+
+
+ALONE: dict[str, Any] = {
+    "lanes": span,
+    "is_first": lambda: True,
+    "warp_sync": lambda: None,
+    "warp_min": lambda value: value,
+}
+"""Makes code that was written for a warp run on one thread."""

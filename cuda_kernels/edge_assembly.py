@@ -226,11 +226,17 @@ def merge_subtour(cities: Cities, tour: np.ndarray, plan: np.ndarray, label: int
 
 
 def plan_cycle(
-    cities: Cities, tour: np.ndarray, donor: np.ndarray, plan: np.ndarray, key: Bits, allowed: int
+    cities: Cities,
+    tour: np.ndarray,
+    kin: np.ndarray,
+    donor: int,
+    plan: np.ndarray,
+    key: Bits,
+    allowed: int,
 ) -> int:
     """Plan a child and return its cost change. Repairs rarely gain, so none starts above
     `allowed`."""
-    start, stop = trace_cycle(cities, tour, donor, plan, key)
+    start, stop = trace_cycle(cities, tour, kin[donor], plan, key)
     if not stop:
         return NEVER
     change = trade_edges(cities, tour, plan, start, stop)

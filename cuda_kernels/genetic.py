@@ -8,12 +8,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from .chains import save
+from .chains import cost_after, save
 from .members import Members
 from .primitives import (
     LANES,
     ballot,
-    int64,
     is_first,
     lanes,
     linked,
@@ -67,9 +66,15 @@ def plan_mutation(
 
 @linked
 def plan_splice(
-    problem: Any, state: np.ndarray, donor: np.ndarray, plan: np.ndarray, key: Bits, allowed: int
+    problem: Any,
+    state: np.ndarray,
+    kin: np.ndarray,
+    donor: int,
+    plan: np.ndarray,
+    key: Bits,
+    allowed: int,
 ) -> int:
-    """Likewise, for taking a part of the donor."""
+    """Likewise, for taking a part of kin[donor], where `kin` is the member's population."""
 
 
 @linked
@@ -86,9 +91,10 @@ def adopt(
     problem: Any, members: Members, brood: Brood, member: int, splicing: bool, step: int
 ) -> None:
     state, change = members.states[member], brood.changes[member]
-    cost, unsaved = members.costs[member] + change, brood.unsaved[member] != 0
-    if unsaved and change > 0:
-        save(problem, state, members.best_states[member])
+    cost = cost_after(problem, state, members.costs[member], change)
+    unsaved, climbs = brood.unsaved[member] != 0, cost > members.costs[member]
+    if unsaved and climbs:
+        save(state, members.best_states[member])
     warp_sync()
     if splicing:
         adopt_splice(problem, state, brood.splice_plans[member])
@@ -97,7 +103,7 @@ def adopt(
     warp_sync()
     if is_first():
         record = cost < members.best_costs[member]
-        members.costs[member], brood.unsaved[member] = cost, record or (unsaved and change <= 0)
+        members.costs[member], brood.unsaved[member] = cost, record or (unsaved and not climbs)
         if record:
             members.best_costs[member], members.best_steps[member] = cost, step
 
@@ -107,7 +113,7 @@ def evolve(
 ) -> None:
     first, slacks = team * passes.group, thresholds.slacks
     count = min(passes.group, passes.total - first)
-    left_over, rise, passed = int64(thresholds.banks[team]), 0, brood.passed[team]
+    left_over, rise, passed = thresholds.banks[team], 0, brood.passed[team]
     for index in span(0, len(passes.coolings)):
         key = stream(passes.seed, team, passes.first + index)
         splicing = count > 1 and field(key, 64 - SPLICE_BITS, SPLICE_BITS) < passes.splices
@@ -118,9 +124,9 @@ def evolve(
             allowed = allowance(thresholds, slacks[member])
             if splicing:
                 other = below(bits >> np.uint64(32), count - 1)
-                donor = members.states[first + other + (other >= slot)]
+                kin, donor = members.states[first : first + count], other + (other >= slot)
                 change = plan_splice(
-                    problem, state, donor, brood.splice_plans[member], bits, allowed
+                    problem, state, kin, donor, brood.splice_plans[member], bits, allowed
                 )
             else:
                 change = plan_mutation(
@@ -143,6 +149,6 @@ def evolve(
         slacks[first + slot] += rise
     for slot in span(0, count):
         if brood.unsaved[first + slot]:
-            save(problem, members.states[first + slot], members.best_states[first + slot])
+            save(members.states[first + slot], members.best_states[first + slot])
     if is_first():
         thresholds.banks[team] = left_over

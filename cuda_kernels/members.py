@@ -6,7 +6,7 @@ import numpy as np
 
 
 class Members(NamedTuple):
-    """A population. Each problem has its own form of `states`; costs are int64, one a member."""
+    """A population. Each problem has its own form of `states`; costs are int64 or float64."""
 
     states: np.ndarray
     costs: np.ndarray
@@ -22,7 +22,7 @@ class Sweeps(NamedTuple):
     seed: int
     first_step: int
     temperatures: np.ndarray
-    """float32, one a step, in the units of the costs."""
+    """One a step, in the units of the costs: float32 for integer costs, and otherwise float64."""
     noise: np.ndarray
     """-log u for uniform u: a cost change is accepted if it is at most temperature * noise."""
     keep_best: bool

@@ -32,6 +32,18 @@ def linked(stub: Function) -> Function:
     return stub
 
 
+def overridable(default: Function) -> Function:
+    """Like `linked`, for a function that stands unless something is bound to its name."""
+    default.is_default = True  # type: ignore[attr-defined]
+    return linked(default)
+
+
+def inlined(function: Function) -> Function:
+    """Mark a helper that returns part of an array, which numba allows only once it is inlined."""
+    function.inline = "always"  # type: ignore[attr-defined]
+    return function
+
+
 # Sharing work
 
 

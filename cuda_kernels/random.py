@@ -47,3 +47,8 @@ def noise_index(key: Bits, counter: Any) -> np.uint32:
     bits = np.uint32((np.uint32(key) + np.uint32(counter)) * np.uint32(0x9E3779B1))
     bits = np.uint32(bits ^ (bits >> np.uint32(15)) ^ (key >> np.uint64(32)))
     return np.uint32(np.uint32(bits * np.uint32(0x85EBCA6B)) >> np.uint32(32 - NOISE_BITS))
+
+
+def uniform(bits: Bits) -> float:
+    """In (0, 1), from the low 48 bits."""
+    return (field(bits, 0, 48) + 0.5) * 2.0**-48

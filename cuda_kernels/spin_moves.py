@@ -56,9 +56,16 @@ def price(
 
 
 def plan_piece(
-    matrix: Matrix, state: np.ndarray, donor: np.ndarray, plan: np.ndarray, key: Bits, allowed: int
+    matrix: Matrix,
+    state: np.ndarray,
+    kin: np.ndarray,
+    other: int,
+    plan: np.ndarray,
+    key: Bits,
+    allowed: int,
 ) -> int:
     """Take the connected piece of the difference that holds the first one after a random place."""
+    donor = kin[other]
     count, start, plan[0] = size(matrix), below(key, size(matrix)), 0
     for offset in span(start, start + count):
         site = offset - count if offset >= count else offset
@@ -69,9 +76,16 @@ def plan_piece(
 
 
 def plan_segment(
-    matrix: Matrix, state: np.ndarray, donor: np.ndarray, plan: np.ndarray, key: Bits, allowed: int
+    matrix: Matrix,
+    state: np.ndarray,
+    kin: np.ndarray,
+    other: int,
+    plan: np.ndarray,
+    key: Bits,
+    allowed: int,
 ) -> int:
     """Take the variables between two random places, both included."""
+    donor = kin[other]
     a, b, plan[0] = below(key, size(matrix)), below(draw(key, 0), size(matrix)), 0
     for site in span(min(a, b), max(a, b) + 1):
         if state[site] != donor[site]:

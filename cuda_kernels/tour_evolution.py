@@ -38,12 +38,12 @@ def plan_children(
 ) -> None:
     """Choose the child that gains most for each edge that it changes, which spares diversity."""
     member = work.takers[team]
-    tour, donor = members.states[member], members.states[work.donors[team]]
+    tour, donor = members.states[member], work.donors[team]
     key, count = stream(work.seed, member, work.first_step), children.plans.shape[1]
     best, best_merit, best_change = count, 0, 0
     for child in lanes(0, count):
         plan = children.plans[team, child]
-        change = plan_cycle(cities, tour, donor, plan, draw(key, ~child), -1)
+        change = plan_cycle(cities, tour, members.states, donor, plan, draw(key, ~child), -1)
         if change != NEVER:
             merit = -int64(np.uint64(-change * 16) // np.uint64(plan[0])) - 1
             if merit < best_merit:

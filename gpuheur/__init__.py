@@ -14,9 +14,14 @@ if TYPE_CHECKING:
     from .api import solve as solve
     from .backends import DeviceError as DeviceError
     from .formats import read as read
+    from .problems import Bitstring as Bitstring
+    from .problems import Continuous as Continuous
+    from .problems import Custom as Custom
     from .problems import Ising as Ising
     from .problems import MaxCut as MaxCut
+    from .problems import Permutation as Permutation
     from .problems import Problem as Problem
+    from .problems import Qap as Qap
     from .problems import Qubo as Qubo
     from .problems import Tsp as Tsp
     from .result import Interrupted as Interrupted
@@ -37,7 +42,18 @@ _EXPORTS = {
     "api": ["solve"],
     "backends": ["DeviceError"],
     "formats": ["read"],
-    "problems": ["Ising", "MaxCut", "Problem", "Qubo", "Tsp"],
+    "problems": [
+        "Bitstring",
+        "Continuous",
+        "Custom",
+        "Permutation",
+        "Qap",
+        "Ising",
+        "MaxCut",
+        "Problem",
+        "Qubo",
+        "Tsp",
+    ],
     "result": ["Interrupted", "Progress", "Result"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}

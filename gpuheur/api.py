@@ -1,5 +1,6 @@
 """The one entry point for every problem and algorithm."""
 
+import logging
 import math
 import secrets
 from collections.abc import Callable, Mapping
@@ -10,6 +11,7 @@ import numpy as np
 
 from .algorithms import Algorithm, Run, choose
 from .backends import open_backend
+from .backends.select import CpuOnlyError, device_name
 from .driver import Driver
 from .formats import as_problem
 from .problems import Problem
@@ -42,7 +44,7 @@ def solve(
     Parameters
     ----------
     problem
-        A `Qubo`, `Ising`, `MaxCut` or `Tsp`, or a tsplib95 problem.
+        Any `Problem`, or a tsplib95 problem.
     algorithm
         By default, the one that measures best on this kind of problem.
     time_limit
@@ -87,11 +89,20 @@ def solve(
         raise ValueError(f"callback must be a function, not {callback!r}")
     starts = None if initial is None else _as_rows(problem, initial)
 
-    opened = open_backend(device, threads, time_limit, algorithm.slow_on_gpus(problem))
-    with closing(opened) as backend, reporter(progress) as show:
-        run = Run(backend, seed, population, keep, starts, steps, time_limit)
-        driver = Driver(problem, algorithm, run, target, patience, show, callback)
-        result = driver.finish(driver.search_until_stopped())
+    def run_on(device: str | None) -> Result:
+        opened = open_backend(device, threads, time_limit, algorithm.slow_on_gpus(problem))
+        with closing(opened) as backend, reporter(progress) as show:
+            run = Run(backend, seed, population, keep, starts, steps, time_limit)
+            driver = Driver(problem, algorithm, run, target, patience, show, callback)
+            return driver.finish(driver.search_until_stopped())
+
+    try:
+        result = run_on(device)
+    except CpuOnlyError as error:
+        if device_name(device) != "auto":
+            raise
+        logging.getLogger("gpuheur").warning("Using the CPU, not the GPU: %s", error)
+        result = run_on("cpu")
     if result.stop_reason == "interrupted":
         raise Interrupted(result)
     return result

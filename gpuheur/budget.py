@@ -15,7 +15,9 @@ LEAD = 0.02
 
 
 class Budget:
-    def __init__(self, clock: Clock, ticks: int | None, tick_work: float) -> None:
+    def __init__(self, clock: Clock, ticks: int | None, tick_work: float, reserve: float) -> None:
+        """`reserve` is the share of a time limit that is kept for what follows the search."""
+        self._limit = clock.limit * (1 - reserve)
         self.clock, self.ticks, self.tick = clock, ticks, 0
         self.share = 0.0
         self._begun = 0.0
@@ -27,7 +29,7 @@ class Budget:
         """The limit that has been met, if one has."""
         if self.ticks is not None and self.tick >= self.ticks:
             return "steps"
-        if self.clock.left <= 0 or self.share >= 1:
+        if self.clock.seconds >= self._limit or self.share >= 1:
             return "time_limit"
         return None
 
@@ -35,11 +37,11 @@ class Budget:
         """The share of the budget at each tick of the next launch, which ends by tick `stop_at`."""
         now = self.clock.seconds
         self._begun = self._begun if self.tick else now
-        span = max(self.clock.limit - self._begun, 1e-9)
+        span = max(self._limit - self._begun, 1e-9)
         seconds = min(LAUNCH_SECONDS, span / LEAST_LAUNCHES)
         wanted = min(seconds / self._tick_seconds, 8 * self._last_count, MOST_TICKS_A_LAUNCH)
         allowed = min(stop_at, math.inf if self.ticks is None else self.ticks) - self.tick
-        possible = (self.clock.limit - now) / self._tick_seconds
+        possible = (self._limit - now) / self._tick_seconds
         count = int(max(1, min(wanted, allowed, possible)))
         offsets = np.arange(count)
         shares = (now - self._begun + offsets * self._tick_seconds) / span

@@ -1,7 +1,9 @@
 """The loop that runs any search: stopping, the best so far, and the result."""
 
+import logging
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -10,12 +12,16 @@ from .algorithms import Algorithm, Run, Search
 from .budget import Budget
 from .clock import OutOfTime
 from .interrupts import deferred_interrupt
-from .problems import Problem
+from .polish import polish
+from .problems import Continuous, Problem
 from .ranking import Scored, ranked, reaches, score
 from .result import Progress, Result
 from .trivial import evident_solutions, stopgap
 
+log = logging.getLogger("gpuheur")
+
 MOST_RECORDS = 512
+POLISH_SHARE = 0.05
 QUICK_SCORE, SCORING_SHARE = 0.003, 0.05
 TARGET_CHECK_WORK = 2e7
 """A target is checked at fixed ticks, this many core-nanoseconds apart, so that a run repeats."""
@@ -59,9 +65,8 @@ class Driver:
     def _loop(self, search: Search, interrupted: Callable[[], bool]) -> str:
         run, per_step = self.run, search.ticks_per_step
         steps = search.steps_allowed()
-        budget = Budget(
-            run.backend.clock, None if steps is None else steps * per_step, search.tick_work
-        )
+        ticks = None if steps is None else steps * per_step
+        budget = Budget(run.backend.clock, ticks, search.tick_work, POLISH_SHARE * self._polishes())
         stride = 0
         if self.target is not None and run.time_limit is None:
             stride = int(
@@ -89,6 +94,10 @@ class Driver:
             search.advance(budget.tick, shares)
             budget.record(shares)
             self.step = budget.tick // per_step
+
+    def _polishes(self) -> bool:
+        wanted = isinstance(self.problem, Continuous) and self.problem.polish
+        return wanted and self.algorithm.keeps_best
 
     def _score_leader(self, search: Search, cost: float) -> Scored:
         """Scoring a huge solution takes time, so progress may lag unless a target depends on it."""
@@ -127,10 +136,18 @@ class Driver:
             # The population may be too small for all of them, or its costs rounded.
             starts = (score(problem, row) for row in given)
             best[0] = ranked(problem, [best[0], *starts])[0]
+        clock = run.backend.clock
+        if self._polishes() and self.step and stop_reason in ("steps", "time_limit", "patience"):
+            assert isinstance(problem, Continuous)
+            with suppress(KeyboardInterrupt):
+                best[0] = polish(problem, best[0], clock)
+        if best[0].violation == math.inf:
+            log.warning(
+                "The objective or a constraint was not finite at any solution that was tried."
+            )
         if not self.history:
             self._report(best[0], 1.0)
         self.history[-1] = replace(self.history[-1], value=best[0].value)
-        clock = run.backend.clock
         return Result(
             value=best[0].value,
             solution=best[0].solution,
@@ -147,5 +164,5 @@ class Driver:
             seconds=clock.seconds,
             compile_seconds=clock.compile_seconds,
             history=self.history,
-            details=search.details() if search else {},
+            details=(search.details() if search else {}) | problem.details(best[0].solution),
         )

@@ -14,7 +14,7 @@ from .backends.arguments import flatten
 from .backends.cpu import CpuBackend
 from .backends.cuda import compiled
 from .clock import Clock
-from .problems import MaxCut, Problem, Qubo, Tsp
+from .problems import MaxCut, Problem, Qap, Qubo, Tsp
 
 
 class _AlsoForGpus(CpuBackend):
@@ -57,3 +57,4 @@ def specimens() -> Iterator[tuple[str, Problem]]:
     yield "tours in other geometries", Tsp.from_coordinates(points)
     for bits in (16, 40):
         yield f"tours with {bits}-bit distances", Tsp(random.integers(0, 1 << bits, (20, 20)))
+    yield "quadratic assignment", Qap(*random.integers(0, 9, (2, 8, 8)))

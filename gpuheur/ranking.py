@@ -10,19 +10,23 @@ from .problems import Problem
 
 class Scored(NamedTuple):
     value: int | float
-    feasible: bool
+    violation: float
     solution: np.ndarray
+
+    @property
+    def feasible(self) -> bool:
+        return self.violation == 0
 
 
 def score(problem: Problem, solution: Any) -> Scored:
     solution = problem.check(solution)
-    return Scored(problem.evaluate(solution), problem.is_feasible(solution), solution)
+    return Scored(problem.evaluate(solution), problem.violation(solution), solution)
 
 
 def ranked(problem: Problem, scored: Iterable[Scored]) -> list[Scored]:
     """Feasible ones first, then by value; equals keep their order."""
     sign = -1 if problem.maximize else 1
-    return sorted(scored, key=lambda entry: (not entry.feasible, sign * entry.value))
+    return sorted(scored, key=lambda entry: (entry.violation, sign * entry.value))
 
 
 def reaches(problem: Problem, entry: Scored, target: float | None) -> bool:

@@ -6,7 +6,7 @@ from itertools import permutations, product
 import numpy as np
 
 from .layouts.candidates import spatial_order
-from .problems import Problem, SpinProblem, Tsp
+from .problems import Permutation, Problem, Qap, SpinProblem, Tsp
 
 TINY = 3
 
@@ -17,6 +17,8 @@ def evident_solutions(problem: Problem, only_best: bool) -> list[np.ndarray]:
     Unless `only_best` is wanted, a search runs wherever it can, to give its own sample of states.
     """
     if problem.size == 0:
+        return [problem.any_solution()]
+    if isinstance(problem, Permutation | Qap) and problem.size == 1:
         return [problem.any_solution()]
     if isinstance(problem, Tsp):
         return _tours(problem, only_best)

@@ -33,8 +33,12 @@ class DeviceArray:
         return len(self._memory)
 
     def __getitem__(self, index):
-        assert isinstance(index, int | slice)
-        return DeviceArray(self._memory[index, ...])
+        index = index if isinstance(index, tuple) else (index,)
+        assert all(isinstance(part, int | slice) for part in index)
+        return DeviceArray(self._memory[*index, ...])
+
+    def __setitem__(self, index, other):
+        self[index]._memory[...] = other._memory
 
     def reshape(self, shape):
         return DeviceArray(self._memory.reshape(shape))

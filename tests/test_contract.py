@@ -19,7 +19,18 @@ def forbidding():
     return gh.Tsp(matrix, fixed_edges=[(3, 4)], start=2)
 
 
+def rugged(x, table):
+    """Whole values, so that no target's rounding can show."""
+    total = 0
+    for i in range(1, len(x)):
+        total += table[int(x[i - 1]), int(x[i])] * i
+    return total
+
+
+TABLE = np.abs(dense(14, 99))
 PROBLEMS = {
+    "continuous": gh.Continuous(rugged, [(0, 13)] * 9, data=TABLE, polish=False),
+    "qap": gh.Qap(TABLE, dense(14, 9, 1)),
     "cut-with-hub": gh.MaxCut(with_hub()),
     "dense": gh.Qubo(dense(150, 30)),
     "one-hot": one_hot(2000, 6, 6)[0],
@@ -28,6 +39,8 @@ PROBLEMS = {
 }
 # Other pairings of the same kernels with types and operations.
 MORE_PROBLEMS = {
+    "permutation": gh.Permutation(rugged, 14, data=TABLE, maximize=True),
+    "bitstring": gh.Bitstring(rugged, 60, data=TABLE, constraints=lambda x, _: x[0] - x[1]),
     "qubo-16-bit": gh.Qubo(dense(24, 100)),
     "ising-32-bit": gh.Ising(sparse_weights(40, 4, [70_001, -3, 9]), dense(40, 9)[0]),
     "qubo-64-bit": gh.Qubo(dense(12, 2**40), maximize=True),

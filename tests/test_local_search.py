@@ -94,7 +94,7 @@ def test_a_descent_leaves_no_improving_move_of_three_edges(directed):
 
 
 def make_children(team, cities, parents, children, plans, changes):
-    changes[team] = plan_cycle(cities, parents[0], parents[1], plans[team], draw(0, team), 1 << 50)
+    changes[team] = plan_cycle(cities, parents[0], parents, 1, plans[team], draw(0, team), 1 << 50)
     if changes[team] != NEVER:
         adopt_cycle(cities, children[team], plans[team])
 

@@ -6,7 +6,20 @@ from benchmarks.peers import Peers
 from benchmarks.settings import Settings
 from benchmarks.tables import Row
 
-from . import colonies, cuts, optima, records, sampler, scale, startup, throughput, tours
+from . import (
+    colonies,
+    cuts,
+    functions,
+    optima,
+    qap,
+    records,
+    regressions,
+    sampler,
+    scale,
+    startup,
+    throughput,
+    tours,
+)
 
 SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "throughput": throughput.rows,
@@ -16,6 +29,9 @@ SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "tours": tours.rows,
     "optima": optima.rows,
     "colonies": colonies.rows,
+    "functions": functions.rows,
+    "regressions": regressions.rows,
+    "qap": qap.rows,
     "startup": startup.rows,
     "scale": scale.rows,
 }

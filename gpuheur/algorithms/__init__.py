@@ -1,6 +1,6 @@
 """The algorithms, and which one a problem gets by default."""
 
-from gpuheur.problems import Problem, SpinProblem
+from gpuheur.problems import Continuous, Problem, SpinProblem, Tsp
 
 from .base import Algorithm, Run, Search
 from .colonies import AntColony, PheromoneAnnealing
@@ -22,12 +22,18 @@ _KINDS: list[type[Algorithm]] = [
     PheromoneAnnealing,
 ]
 ALGORITHMS = {kind.name: kind for kind in _KINDS}
+_DEFAULTS: list[tuple[type, type[Algorithm]]] = [
+    (SpinProblem, SplicedAnnealing),
+    (Tsp, SplicedLocalSearch),
+    (Continuous, GeneticAnnealing),
+    (Problem, SimulatedAnnealing),
+]
 
 
 def choose(problem: Problem, algorithm: Algorithm | None) -> Algorithm:
     """The given algorithm if it fits the problem, or with none given, the best that does."""
     if algorithm is None:
-        return SplicedAnnealing() if isinstance(problem, SpinProblem) else SplicedLocalSearch()
+        return next(kind for family, kind in _DEFAULTS if isinstance(problem, family))()
     if not (isinstance(algorithm, Algorithm) and isinstance(problem, algorithm.problems)):
         fitting = [k.__name__ for k in ALGORITHMS.values() if isinstance(problem, k.problems)]
         given = type(algorithm).__name__ if isinstance(algorithm, Algorithm) else repr(algorithm)

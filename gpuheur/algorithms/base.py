@@ -22,6 +22,11 @@ class Run:
     steps: int | None
     time_limit: float | None
 
+    @property
+    def clocked(self) -> bool:
+        """Whether the budget is time alone."""
+        return self.steps is None and self.time_limit is not None
+
     def random(self, *counters: int) -> np.random.Generator:
         """Random numbers for the host's part in a search, keyed like the kernels' own."""
         return np.random.default_rng([self.seed, *counters])

@@ -10,10 +10,10 @@ MOST_FRACTION_BITS = 40
 
 def start_thresholds(layout: Layout, population: int, group: int) -> Thresholds:
     """With as many bits of fraction as leave room for all the heat that a population can hold."""
-    bits = min(61 - (layout.cost_range * group + 1).bit_length(), MOST_FRACTION_BITS)
-    slacks, banks = (
-        layout.backend.zeros(n, np.int64) for n in (population, -(-population // group))
-    )
+    bits, groups = 0, -(-population // group)
+    if layout.cost_type is np.int64:
+        bits = min(61 - (layout.cost_range * group + 1).bit_length(), MOST_FRACTION_BITS)
+    slacks, banks = (layout.backend.zeros(n, layout.cost_type) for n in (population, groups))
     return Thresholds(slacks, banks, bits)
 
 

@@ -1,5 +1,6 @@
 """Genetic annealing, after Price: thresholds, an energy bank, mutation and splicing."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
@@ -11,13 +12,15 @@ from gpuheur.backends import link
 from gpuheur.layouts import Layout, Needs, lay_out
 from gpuheur.layouts.base import Breeding
 from gpuheur.layouts.tour_search import SEARCH_CANDIDATES, searches_slowly_on_gpus
-from gpuheur.problems import Problem, SpinProblem, Tsp
+from gpuheur.problems import Continuous, Custom, Objective, Problem, SpinProblem, Tsp
 from gpuheur.validation import real, whole
 
 from .base import Algorithm, Run, Search
 from .cooling import Cooling, start_thresholds
 from .population import DEFAULT_WORK, Population
 from .sizing import choose_groups
+
+CONVERGED = 1e-11
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,7 @@ class GeneticAnnealing(Algorithm):
         The constant C, from 0 (greedy search) to 1 (no cooling). By default, from the budget.
     members
         The size of each of the populations that run side by side, each with its own bank.
+        By default 32, or more for many real variables.
     splice_rate
         The share of passes whose mutants are splices. By default, from the problem.
     splice
@@ -39,16 +43,20 @@ class GeneticAnnealing(Algorithm):
         the default) or a contiguous range of variables (segment). On tours, a cycle.
     local_search
         On tours, start from local optima, and mutate by a double bridge and a descent.
+    restart
+        Start a population afresh once its members all have the same value. That is checked between
+        launches, so runs differ. By default, for real variables when the budget is time alone.
     """
 
     name: ClassVar[str] = "genetic-annealing"
-    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem, Tsp)
+    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem, Tsp, Objective, Custom)
 
     cooling: float | None = None
-    members: int = LANES
+    members: int | None = None
     splice_rate: float | None = None
     splice: str | None = None
     local_search: bool = True
+    restart: bool | None = None
 
     def __post_init__(self) -> None:
         self._settle(
@@ -64,16 +72,30 @@ class GeneticAnnealing(Algorithm):
         layout = lay_out(
             problem,
             run.backend,
-            Needs(single_moves=True, candidates=SEARCH_CANDIDATES, reduced=True),
+            Needs(
+                single_moves=True, clocked=run.clocked, candidates=SEARCH_CANDIDATES, reduced=True
+            ),
         )
         breeding = layout.breeding(self.splice, self.local_search)
         member_bytes = layout.member_bytes + 4 * sum(breeding.plan_items) + 32
         step_work = breeding.pass_work * layout.size
+        group = self.members or breeding.members
         population = choose_groups(
-            layout, run, self.members, member_bytes, step_work * breeding.enough_steps
+            layout, run, group, member_bytes, step_work * breeding.enough_steps
         )
         rate = breeding.splices if self.splice_rate is None else self.splice_rate
-        return Generations(replace(self, splice_rate=rate), layout, population, run, breeding)
+        restart = (
+            isinstance(problem, Continuous) and run.clocked
+            if self.restart is None
+            else self.restart
+        )
+        return Generations(
+            replace(self, splice_rate=rate, members=group, restart=restart),
+            layout,
+            population,
+            run,
+            breeding,
+        )
 
 
 class Generations(Population):
@@ -88,13 +110,13 @@ class Generations(Population):
         breeding: Breeding,
     ) -> None:
         super().__init__(algorithm, layout, population, run)
-        self.group, zeros = min(algorithm.members, population), self.backend.zeros
+        self.group, zeros = min(algorithm.members or 1, population), self.backend.zeros
         self.kernel = link(evolve, **breeding.operations)
         self.thresholds = start_thresholds(layout, population, self.group)
         self.brood = Brood(
             mutation_plans=zeros((population, breeding.plan_items[0]), np.int32),
             splice_plans=zeros((population, breeding.plan_items[1]), np.int32),
-            changes=zeros(population, np.int64),
+            changes=zeros(population, layout.cost_type),
             passed=zeros((len(self.thresholds.banks), self.group + 4 * LANES), np.int8),
             unsaved=zeros(population, np.int8),
         )
@@ -106,16 +128,45 @@ class Generations(Population):
         self.default_steps = 1 + int(min(3 * DEFAULT_WORK / step_work, breeding.enough_steps))
         steps = self.steps_allowed()
         ticks = None if steps is None else steps * layout.size
-        self.cooling = Cooling(algorithm.cooling, breeding.heat * layout.size, ticks)
+        constant = (
+            0.0 if algorithm.cooling is None and breeding.heat == math.inf else algorithm.cooling
+        )
+        self.cooling = Cooling(constant, breeding.heat * layout.size, ticks)
         self.algorithm = replace(algorithm, cooling=self.cooling.constant)
 
     def prepare(self) -> bool:
         return bool(self.opening and self.opening())
 
     def advance(self, first_tick: int, shares: np.ndarray) -> None:
-        coolings = self.backend.upload(self.cooling.fixed_point(shares))
         splices = round((self.algorithm.splice_rate or 0) * 2**SPLICE_BITS)
-        passes = Passes(self.run.seed, first_tick, coolings, splices, self.group, self.population)
-        arguments = self.layout.problem, self.members, self.thresholds, self.brood, passes
-        self.backend.launch(self.kernel, len(self.thresholds.banks), *arguments)
+        for tick, coolings in self.launches(first_tick, self.cooling.fixed_point(shares)):
+            passes = Passes(self.run.seed, tick, coolings, splices, self.group, self.population)
+            arguments = self.members, self.thresholds, self.brood, passes
+            self.layout.launch(self.kernel, len(self.thresholds.banks), *arguments)
         self.algorithm = replace(self.algorithm, cooling=self.cooling.latest)
+        if self.algorithm.restart:
+            self._restart_converged(first_tick)
+
+    def _restart_converged(self, tick: int) -> None:
+        """Each member's best so far stays as it is."""
+        costs, firsts = (
+            self.fetch(self.members.costs).copy(),
+            np.arange(0, self.population, self.group),
+        )
+        low, high = np.minimum.reduceat(costs, firsts), np.maximum.reduceat(costs, firsts)
+        chosen = np.repeat(high - low <= CONVERGED * np.abs(low), self.group)[: self.population]
+        if not chosen.any() or self.group == 1:
+            return
+        backend, seed = self.backend, int(self.run.random(tick).integers(2**63))
+        fresh, states = (
+            self.layout.populate(int(chosen.sum()), seed, None),
+            backend.download(self.members.states),
+        )
+        states[chosen], costs[chosen] = (
+            backend.download(fresh.states),
+            backend.download(fresh.costs),
+        )
+        self.members = self.members._replace(
+            states=backend.upload(states), costs=backend.upload(costs)
+        )
+        self.brood = self.brood._replace(unsaved=backend.zeros(self.population, np.int8))

@@ -1,5 +1,6 @@
 """A search whose state is a population of a layout's members."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 
 import numpy as np
@@ -23,7 +24,8 @@ class Population(Search):
         self.algorithm, self.layout, self.population, self.run = algorithm, layout, population, run
         self.backend = run.backend
         self.members = layout.populate(population, run.seed, run.initial)
-        self.tick_work = layout.sweep_work * layout.teams(population)
+        self.ticks_per_step = layout.ticks_per_sweep
+        self.tick_work = layout.sweep_work * layout.teams(population) / self.ticks_per_step
         self.default_steps = default_sweeps(layout)
         self._noise: DeviceArray = None
 
@@ -31,15 +33,28 @@ class Population(Search):
         run = self.run
         return self.default_steps if run.steps is None and run.time_limit is None else run.steps
 
-    def sweep(self, first_step: int, temperatures: np.ndarray, rule: str = "metropolis") -> None:
-        """Anneal every member for one sweep at each temperature, given in the problem's units."""
+    def sweep(self, first_tick: int, temperatures: np.ndarray, rule: str = "metropolis") -> None:
+        """Anneal every member for one tick at each temperature, given in the problem's units."""
         if self._noise is None:
             self._noise = self.backend.upload(noise_table(rule))
+        whole = self.layout.cost_type is np.int64
         with np.errstate(over="ignore"):
-            scaled = np.minimum(temperatures / self.layout.unit, HOTTEST).astype(np.float32)
-        on_device, keep_best = self.backend.upload(scaled), self.algorithm.keeps_best
-        sweeps = Sweeps(self.run.seed, first_step, on_device, self._noise, keep_best)
-        self.layout.anneal(self.members, sweeps)
+            scaled = np.minimum(temperatures / self.layout.unit, HOTTEST if whole else 1e200)
+        scaled, keep_best = (
+            scaled.astype(np.float32 if whole else np.float64),
+            self.algorithm.keeps_best,
+        )
+        for tick, part in self.launches(first_tick, scaled):
+            self.layout.anneal(
+                self.members, Sweeps(self.run.seed, tick, part, self._noise, keep_best)
+            )
+
+    def launches(self, first_tick: int, values: np.ndarray) -> Iterator[tuple[int, DeviceArray]]:
+        """Values for some ticks, on the device, in as many parts as the layout needs."""
+        self.layout.pace(self.steps_allowed())
+        on_device, length = self.backend.upload(values), 1 if self.layout.called else len(values)
+        for start in range(0, len(values), length):
+            yield first_tick + start, on_device[start : start + length]
 
     def fetch(self, array: DeviceArray) -> np.ndarray:
         """One number for each member, without those that pad the last team."""

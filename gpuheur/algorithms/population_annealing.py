@@ -9,7 +9,7 @@ from typing import Any, ClassVar
 import numpy as np
 
 from gpuheur.layouts import Layout, Needs, lay_out
-from gpuheur.problems import Problem, SpinProblem, Tsp
+from gpuheur.problems import Custom, Objective, Problem, SpinProblem, Tsp
 from gpuheur.validation import real, whole
 
 from .base import Algorithm, Run, Search
@@ -43,7 +43,7 @@ class PopulationAnnealing(Algorithm):
     """
 
     name: ClassVar[str] = "population-annealing"
-    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem, Tsp)
+    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem, Tsp, Objective, Custom)
 
     final_temperature: float | None = None
     levels: int | None = None
@@ -63,7 +63,11 @@ class PopulationAnnealing(Algorithm):
         return True
 
     def start(self, problem: Problem, run: Run) -> Search:
-        layout = lay_out(problem, run.backend, Needs(equilibrium=True))
+        layout = lay_out(
+            problem,
+            run.backend,
+            Needs(equilibrium=True, clocked=run.clocked and not isinstance(problem, SpinProblem)),
+        )
         hot, cold = temperature_range(layout)
         wanted = self.groups * LEAST_MEMBERS
         seconds = run.time_limit or (10.0 if run.steps is None else math.inf)
@@ -109,7 +113,8 @@ class Resampled(Population):
         rises = np.sinh(np.arcsinh(ratio) * np.linspace(0, 1, (algorithm.levels or 1) + 1))
         self.betas = rises * layout.unit / melting
         self.edges = np.arange(algorithm.groups + 1) * population // algorithm.groups
-        self.level, self.log_z, self.origin = 0, np.zeros(algorithm.groups), 0
+        self.level, self.log_z = 0, np.zeros(algorithm.groups)
+        self.origin: float = 0
         self.finished: list[Level] = []
 
     def advance(self, first_tick: int, shares: np.ndarray) -> None:
@@ -122,7 +127,7 @@ class Resampled(Population):
             self.sweep(first_tick + part.start, np.full(part.stop - part.start, temperature))
 
     def _measure(self, costs: np.ndarray) -> Level:
-        origin, beta, sizes = int(costs.min()), self.betas[self.level], np.diff(self.edges)
+        origin, beta, sizes = costs.min().item(), self.betas[self.level], np.diff(self.edges)
         means = (
             np.add.reduceat(x, self.edges[:-1], dtype=float) / sizes
             for x in (costs - origin, costs == origin)
@@ -161,6 +166,10 @@ class Resampled(Population):
             self.layout.solutions(self.members.states, np.array([costs.argmin()]))[0]
         )
         offset = (-value if self.problem.maximize else value) - unit * float(costs.min())
-        return summarise(
-            [*self.finished, self._measure(costs)], self.layout.log_states, unit, offset
-        )
+        levels = [*self.finished, self._measure(costs)]
+        report = summarise(levels, self.layout.log_states, unit, offset)
+        return {
+            key: value
+            for key, value in report.items()
+            if self.layout.countable or "optima" not in key
+        }

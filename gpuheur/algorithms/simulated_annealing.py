@@ -8,7 +8,7 @@ import numpy as np
 
 from gpuheur.layouts import Layout, Needs, lay_out
 from gpuheur.layouts.noise import RULES
-from gpuheur.problems import Problem, SpinProblem, Tsp
+from gpuheur.problems import Custom, Objective, Problem, SpinProblem, Tsp
 from gpuheur.validation import one_of, real, whole
 
 from .base import Algorithm, Run, Search
@@ -52,7 +52,7 @@ class SimulatedAnnealing(Algorithm):
     """
 
     name: ClassVar[str] = "simulated-annealing"
-    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem, Tsp)
+    problems: ClassVar[tuple[type[Problem], ...]] = (SpinProblem, Tsp, Objective, Custom)
 
     temperature: float | None = None
     final_temperature: float | None = None
@@ -116,8 +116,7 @@ class SimulatedAnnealing(Algorithm):
             self._spans_budget() and self.final_temperature is None and not self.random_order
         )
         exchanges = self.exchanges if automatic else bool(self.exchanges)
-        clocked = run.steps is None and run.time_limit is not None
-        return Needs(run.population, self.random_order, exchanges, clocked)
+        return Needs(run.population, self.random_order, exchanges, run.clocked)
 
     def _resolved(self, layout: Layout) -> Self:
         first, last = self.temperature, self.final_temperature
@@ -141,7 +140,7 @@ class Chains(Population):
 
     def __init__(self, algorithm: SimulatedAnnealing, layout: Layout, population: int, run: Run):
         super().__init__(algorithm, layout, population, run)
-        self.schedule = Schedule(algorithm)
+        self.schedule = Schedule(replace(algorithm, hold=algorithm.hold * self.ticks_per_step))
         if isinstance(algorithm.schedule, tuple):
             self.default_steps = len(algorithm.schedule) * algorithm.hold
 

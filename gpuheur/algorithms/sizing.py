@@ -12,7 +12,8 @@ MOST_ROUNDS = 64
 def choose_population(layout: Layout, run: Run, member_bytes: int, least: int = 1) -> int:
     """For an algorithm whose members are the layout's own chains."""
     enough = layout.sweep_work * layout.enough_sweeps
-    wanted = _filling(run, layout.team_members, layout.team_warps, enough)
+    wanted = _filling(layout, run, layout.team_members, layout.team_warps, enough)
+    wanted *= layout.members_a_slot
     return fit(
         run,
         max(wanted, layout.teams(least) * layout.team_members),
@@ -23,7 +24,7 @@ def choose_population(layout: Layout, run: Run, member_bytes: int, least: int = 
 
 def choose_groups(layout: Layout, run: Run, group: int, member_bytes: int, enough: float) -> int:
     """For an algorithm with a warp for each `group` members, who each need `enough` nanoseconds."""
-    return fit(run, _filling(run, group, None, enough * group), member_bytes, group)
+    return fit(run, _filling(layout, run, group, None, enough * group), member_bytes, group)
 
 
 def fit(run: Run, wanted: int, member_bytes: int, multiple: int = 1) -> int:
@@ -42,10 +43,10 @@ def fit(run: Run, wanted: int, member_bytes: int, multiple: int = 1) -> int:
     return population
 
 
-def _filling(run: Run, team_members: int, warps: int | None, enough: float) -> int:
+def _filling(layout: Layout, run: Run, team_members: int, warps: int | None, enough: float) -> int:
     """Members for every core, and more where there is time for each team's `enough` nanoseconds."""
-    teams = run.backend.team_slots(warps)
-    if run.backend is run.backend.host:
+    teams = 1 if layout.called else run.backend.team_slots(warps)
+    if layout.called or run.backend is run.backend.host:
         if run.steps is not None or run.time_limit is None:
             return max(LEAST_WITHOUT_CLOCK // team_members, 2) * team_members
         teams *= int(min(max(run.time_limit * 1e9 / enough, 1), MOST_ROUNDS))

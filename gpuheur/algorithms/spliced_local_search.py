@@ -78,7 +78,7 @@ class SplicedLocalSearch(Algorithm):
         slots = run.backend.team_slots(None)
         if run.backend is not run.backend.host:
             return slots
-        if run.steps is None and run.time_limit is not None:
+        if run.clocked and run.time_limit:
             rounds = run.time_limit * 1e9 / (CITY_WORK * layout.size)
             return slots * int(min(max(rounds, 1), max(MOST_MEMBERS // slots, 1)))
         return int(min(max(2e9 / (CITY_WORK * layout.size), 2), 32))

@@ -14,7 +14,7 @@ class Level(NamedTuple):
     """ln Z less its value at infinite temperature, with costs measured from `origin`."""
     mean_costs: np.ndarray
     """From `origin` too."""
-    origin: int
+    origin: float
     """The least cost of any member."""
     at_origin: np.ndarray
     """The share of the members that have it."""

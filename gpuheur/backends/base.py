@@ -22,6 +22,8 @@ class Backend(ABC):
 
     name: str
     clock: Clock
+    lanes: int = 1
+    """How many members make a team, where each has a thread to itself."""
     host: "Backend"
     """Runs set-up kernels on NumPy arrays."""
 

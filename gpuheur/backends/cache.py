@@ -29,8 +29,15 @@ def folder() -> Path:
     return Path(os.environ.get("XDG_CACHE_HOME") or Path("~/.cache").expanduser()) / "gpuheur"
 
 
-def fetch(name: str, identity: object, build: Callable[[], bytes], clock: Clock) -> bytes:
-    """The code stored under the repr of `identity`, built and stored first if need be."""
+def fetch(
+    name: str,
+    identity: object,
+    build: Callable[[], bytes],
+    clock: Clock,
+    lasts: Callable[[bytes], bool] = bool,
+) -> bytes:
+    """The code stored under the repr of `identity`, built first if need be, and stored if it
+    lasts."""
     key = hashlib.sha256(repr((identity, _toolchain())).encode()).hexdigest()[:32]
     path = folder() / f"{name}-{key}.bin"
     if code := _read(path):
@@ -40,7 +47,8 @@ def fetch(name: str, identity: object, build: Callable[[], bytes], clock: Clock)
     with clock.compiling(), _compiler_lock:
         if not (code := _read(path)):
             code = build()
-            _write(path, code)
+            if lasts(code):
+                _write(path, code)
     return code
 
 

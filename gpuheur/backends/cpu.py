@@ -9,6 +9,7 @@ from array import array as word_array
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor, wait
 from functools import cache
+from importlib import import_module
 from typing import Any
 
 import llvmlite
@@ -23,8 +24,11 @@ from . import machine
 from .arguments import flatten
 from .base import Backend
 from .link import Kernel
+from .user_code import KernelError
 
 ENTRY = "gpuheur_entry"
+NEEDS_NUMBA, HOLDS_ADDRESSES = 1, 2
+"""Flags on the code of users' functions: it calls numba's library; it is valid in one process."""
 BATCH_SECONDS = 0.01
 ALIGNMENT = 128
 """Keeps vectors within cache lines, and different arrays' edges off one another's."""
@@ -89,7 +93,7 @@ class CpuBackend(Backend):
         def work(_alive: object = (claimed, arguments)) -> None:
             unused = ctypes.byref(ctypes.c_void_p())
             if entry(unused, unused, block.buffer_info()[0]):
-                raise RuntimeError(f"the kernel {kernel.name} raised an exception")
+                raise KernelError(f"the kernel {kernel.name} raised an exception")
 
         helpers = [self._pool.submit(work) for _ in range(min(self.threads, teams - first) - 1)]
         try:
@@ -109,11 +113,16 @@ class CpuBackend(Backend):
                 return compile_object(kernel, types)
 
             identity = key, processor(), llvmlite.__version__
-            code = disk.fetch(kernel.name, identity, build, self.clock)
+            code = disk.fetch(
+                kernel.name, identity, build, self.clock, lambda code: not code[0] & HOLDS_ADDRESSES
+            )
+            if code[0] & NEEDS_NUMBA:
+                with self.clock.compiling():
+                    import_module(f"{__package__}.cpu_compiler").start_run_time()
             engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), target_machine())
-            engine.add_object_file(llvm.ObjectFileRef.from_data(code))
+            engine.add_object_file(llvm.ObjectFileRef.from_data(code[1:]))
             engine.finalize_object()
-            _loaded.setdefault(key, (_Entry(engine.get_function_address(ENTRY)), engine))
+            _loaded.setdefault(key, (_Entry(engine.get_function_address(ENTRY)), (engine, kernel)))
         return _loaded[key][0]
 
     def team_slots(self, warps: int | None) -> int:

@@ -1,5 +1,7 @@
 """Compiling a kernel with numba into an object file that runs without numba."""
 
+import math
+from functools import partial
 from types import SimpleNamespace
 from typing import Any
 
@@ -9,14 +11,17 @@ import numpy as np
 from numba.core import imputils
 from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler import Compiler
+from numba.core.errors import NumbaError, UnsupportedBytecodeError
+from numba.core.registry import cpu_target
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
 from . import simd
 from .arguments import numba_type
-from .cpu import ENTRY, target_machine
+from .cpu import ENTRY, HOLDS_ADDRESSES, NEEDS_NUMBA, target_machine
 from .link import Kernel
 from .loops import define_loop
+from .user_code import explain
 
 strided = define_loop(numba.extending, imputils, numba.types.int64)
 
@@ -81,20 +86,46 @@ class _IrCompiler(Compiler):
         super().__init__(typing, target, _IrLibrary(target.codegen(), "gpuheur"), *rest)
 
 
-# Kernels allocate nothing, so they need no reference counts and no run-time library.
-_jit = numba.njit(
-    error_model="numpy",
-    forceinline=True,
-    no_cpython_wrapper=True,
-    no_cfunc_wrapper=True,
-    _nrt=False,
-    pipeline_class=_IrCompiler,
-)
+def _jit(function: Any, inline: str, allocates: bool) -> Any:
+    return numba.njit(
+        function,
+        error_model="numpy",
+        boundscheck=not function.__module__,  # A user's function.
+        inline=inline,
+        forceinline=True,
+        no_cpython_wrapper=True,
+        no_cfunc_wrapper=True,
+        _nrt=allocates,
+        pipeline_class=_IrCompiler,
+    )
+
+
+_JITS = [partial(_jit, allocates=allocates) for allocates in (False, True)]
+
+
+def start_run_time() -> None:
+    """Let LLVM find the symbols of numba's run-time library."""
+    cpu_target.target_context.refresh()
 
 
 def compile_object(kernel: Kernel, types: Any) -> bytes:
+    """A byte of flags, and then the object file.
+
+    Kernels allocate nothing, so they need no reference counts. A user's function may.
+    """
+    try:
+        return _compile(kernel, types, _JITS[False])
+    except (NumbaError, UnsupportedBytecodeError, NotImplementedError):
+        pass
+    try:
+        return _compile(kernel, types, _JITS[True])
+    except (NumbaError, UnsupportedBytecodeError, NotImplementedError) as error:
+        raise explain(error) from error
+
+
+def _compile(kernel: Kernel, types: Any, jit: Any) -> bytes:
     """ENTRY takes numba's two result pointers and the arguments' words. It runs unclaimed teams."""
-    body, packed, claim = kernel.build(_jit, PRIMITIVES), numba_type(types), simd.atomic_add
+    body, packed, claim = kernel.build(jit, PRIMITIVES, {}), numba_type(types), simd.atomic_add
 
     @intrinsic
     def unpack(typing, words):  # type: ignore[no-untyped-def]
@@ -112,14 +143,17 @@ def compile_object(kernel: Kernel, types: Any) -> bytes:
             team = claim(claimed, 0, 1)
 
     signature = (numba.types.voidptr,)
-    dispatcher = _jit(entry)
+    dispatcher = jit(entry, inline="never")
     dispatcher.compile(signature)
     module = llvm.parse_assembly(dispatcher.inspect_llvm(signature))
     module.get_function(dispatcher.overloads[signature].fndesc.mangled_name).name = ENTRY
     machine, tuning = target_machine(), llvm.create_pipeline_tuning_options(speed_level=3)
     passes = llvm.create_pass_builder(machine, tuning)
     passes.getModulePassManager().run(module, passes)
-    called = {f.name for f in module.functions if f.is_declaration}
-    if missing := [name for name in called if name.startswith(("_ZN", "numba", "NRT"))]:
-        raise TypeError(f"{kernel.name} calls {missing[0]}, which only numba's run time provides")
-    return bytes(machine.emit_object(module))
+    called = [function.name for function in module.functions if function.is_declaration]
+    variables = [variable.name for variable in module.global_variables]
+    flags = NEEDS_NUMBA * any(
+        not (name.startswith("llvm.") or hasattr(math, name)) for name in called
+    )
+    flags += HOLDS_ADDRESSES * any(name.startswith("numba.dynamic.globals") for name in variables)
+    return bytes([flags]) + machine.emit_object(module)

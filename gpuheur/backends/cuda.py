@@ -51,6 +51,8 @@ def compiled(kernel: Kernel, types: Any, architecture: int, solo: bool, clock: C
 
 
 class CudaBackend(Backend):
+    lanes = LANES
+
     def __init__(self, gpu: "Gpu", host: Backend) -> None:
         self.gpu, self.host, self.clock = gpu, host, host.clock
         self.name = f"cuda:{gpu.index}"

@@ -1,7 +1,8 @@
 """Compiling a kernel with numba-cuda to PTX, and with nvJitLink to a cubin. Needs no GPU."""
 
+import math
 import re
-from functools import cache
+from functools import cache, partial
 from types import SimpleNamespace
 from typing import Any
 from unittest import mock
@@ -19,6 +20,7 @@ from .base import MOST_WARPS
 from .cuda import ENTRY, SOLO_TEAMS
 from .link import Kernel
 from .loops import define_loop
+from .user_code import explain
 
 strided = define_loop(extending, imputils, types.int32)
 
@@ -104,14 +106,33 @@ PRIMITIVES = {
 }
 
 
+_SAME = "sqrt exp expm1 log log2 log10 log1p sin cos tan sinh cosh tanh hypot isnan isinf isfinite"
+LIBRARY = {getattr(np, name): getattr(math, name) for name in _SAME.split()} | {
+    np.arcsin: math.asin,
+    np.arccos: math.acos,
+    np.arctan: math.atan,
+    np.arctan2: math.atan2,
+    np.absolute: abs,
+    np.fabs: math.fabs,
+    np.floor: lambda x: libdevice.floor(np.float64(x)),
+    np.ceil: lambda x: libdevice.ceil(np.float64(x)),
+    np.rint: lambda x: libdevice.rint(np.float64(x)),
+    np.square: lambda x: x * x,
+    np.power: lambda x, y: x**y,
+    np.maximum: lambda x, y: x if x > y or x != x else y,
+    np.minimum: lambda x, y: x if x < y or x != x else y,
+}
+"""NumPy's functions on scalars, which numba-cuda lacks."""
+
+
 @cache
 def _jit(architecture: int) -> Any:
     """One for each architecture, since a device function keeps the first that it was built for."""
-    return cuda.jit(device=True, forceinline=True)
+    return partial(cuda.jit, device=True, forceinline=True)
 
 
 def compile_ptx(kernel: Kernel, kinds: Any, architecture: int, solo: bool) -> str:
-    body = kernel.build(_jit(architecture), PRIMITIVES)
+    body = kernel.build(_jit(architecture), PRIMITIVES, LIBRARY)
 
     def entry(arguments: Any) -> None:
         body(np.int64(np.uint32(cuda.blockIdx.x)), *arguments)
@@ -122,7 +143,10 @@ def compile_ptx(kernel: Kernel, kinds: Any, architecture: int, solo: bool) -> st
     with mock.patch("numba.cuda.dispatcher.get_current_device", lambda: device):
         signature = (numba_type(kinds),)
         bounds = (LANES, SOLO_TEAMS) if solo else TEAM_THREADS
-        ptx, _ = cuda.compile_ptx(entry, signature, cc=capability, launch_bounds=bounds)
+        try:
+            ptx, _ = cuda.compile_ptx(entry, signature, cc=capability, launch_bounds=bounds)
+        except Exception as error:  # Unsupported code fails in any of several layers.
+            raise explain(error) from error
     return str(ptx).replace(re.findall(r"\.entry\s+([\w$]+)", ptx)[0], ENTRY).rstrip("\0")
 
 

@@ -26,8 +26,16 @@ class DeviceError(ValueError):
     """A device that was asked for cannot be used."""
 
 
+class CpuOnlyError(DeviceError):
+    """The problem compiles for the CPU alone."""
+
+
 class NoGpuError(DeviceError):
     """There is no GPU to pass over."""
+
+
+def device_name(device: str | None) -> str:
+    return os.environ.get("GPUHEUR_DEVICE") or "auto" if device is None else device
 
 
 def open_backend(
@@ -37,7 +45,7 @@ def open_backend(
 
     `serial` says that the work is long chains of steps, which "auto" leaves to the CPU.
     """
-    name = os.environ.get("GPUHEUR_DEVICE") or "auto" if device is None else device
+    name = device_name(device)
     if not (isinstance(name, str) and re.fullmatch(r"auto|cpu|cuda(:[0-9]+)?", name)):
         raise DeviceError(f'the device must be "auto", "cpu", "cuda" or "cuda:N", not {name!r}')
     card = None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gpuheur.formats import edge_lists, spreadsheet, tsplib
+from gpuheur.formats import edge_lists, qaplib, spreadsheet, tsplib
 from gpuheur.formats.source import FilePath, Source
 from gpuheur.problems import Problem, Tsp
 from gpuheur.problems.tsplib import is_tsplib95
@@ -27,6 +27,7 @@ FORMATS = {
     "qbsolv": Format(edge_lists.read_qbsolv, "qubo", (".qubo",), r"p[ \t]+qubo\b"),
     "orlib": Format(edge_lists.read_orlib, "qubo", ()),
     "biqmac": Format(edge_lists.read_biqmac, "qubo", (".sparse",)),
+    "qaplib": Format(qaplib.read_qaplib, "qap", ()),
     "csv": Format(spreadsheet.read_csv, None, (".csv", ".tsv")),
 }
 
@@ -95,5 +96,5 @@ def as_problem(obj: Any) -> Problem:
         return Tsp(obj)
     raise ValueError(
         f"expected a problem, not {type(obj).__name__}; say what it describes with Qubo(...), "
-        "Ising(...), MaxCut(...) or Tsp(...), or load a file with read(path)"
+        "MaxCut(...), Tsp(...), Continuous(...) or the like, or load a file with read(path)"
     )

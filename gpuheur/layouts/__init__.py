@@ -1,9 +1,11 @@
 """Problems as arrays on a device, with the kernels that work on them."""
 
 from gpuheur.backends import Backend
-from gpuheur.problems import Problem, SpinProblem, Tsp
+from gpuheur.problems import Custom, Objective, Problem, SpinProblem, Tsp
 
 from .base import Layout, Needs
+from .custom import CustomStates
+from .objectives import Trials
 from .spin_model import SpinModel
 from .spin_probe import Probe
 from .spin_rows import SpinRows, row_work
@@ -20,6 +22,10 @@ def lay_out(problem: Problem, backend: Backend, needs: Needs) -> Layout:
     """The choice never depends on the device, since each layout draws its own random numbers."""
     if isinstance(problem, Tsp):
         return Tours(problem, backend, needs)
+    if isinstance(problem, Objective):
+        return Trials(problem, backend, needs)
+    if isinstance(problem, Custom):
+        return CustomStates(problem, backend, needs)
     assert isinstance(problem, SpinProblem)
     model = SpinModel.of(problem, backend.host)
     backend.clock.check()

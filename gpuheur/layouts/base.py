@@ -8,7 +8,7 @@ import numpy as np
 
 from cuda_kernels.members import Members, Sweeps
 from cuda_kernels.resampling import gather
-from gpuheur.backends import Backend, DeviceArray, link
+from gpuheur.backends import Backend, DeviceArray, Kernel, link
 
 
 class Needs(NamedTuple):
@@ -43,12 +43,13 @@ class Breeding(NamedTuple):
     heat: float
     """1 - C times the number of steps that it takes to freeze."""
     enough_steps: int
+    members: int = 32
     opening: Callable[[Members, DeviceArray], Callable[[], bool]] | None = None
     """Given the members and their mutation plans, makes the search's `prepare`."""
 
 
 class Layout(ABC):
-    """A problem on a device. Costs there are integers, to be minimised."""
+    """A problem on a device. Costs there are to be minimised."""
 
     backend: Backend
     problem: Any
@@ -56,11 +57,19 @@ class Layout(ABC):
     size: int
     unit: float
     """What a cost change of 1 on the device is worth in the problem's own terms."""
+    cost_type: type = np.int64
     cost_range: int
-    """No two costs differ by more."""
+    """No two integer costs differ by more."""
     log_states: float | None = None
     """The logarithm of the number of solutions, if chains sample them by Boltzmann's law."""
+    countable = True
+    """False where `log_states` is only a reference, as for real numbers."""
     exchanges = False
+    called = False
+    """The host judges every move, so a launch makes a single proposal for each member."""
+    ticks_per_sweep = 1
+    members_a_slot = 1
+    """How many teams' members a slot of the device takes, where a member needs only a thread."""
     team_members: int = 1
     """Members come in teams of this many; a population is padded to whole teams."""
     team_warps: int | None = None
@@ -93,6 +102,12 @@ class Layout(ABC):
         """Offered where `Needs.single_moves` was set."""
         raise NotImplementedError
 
+    def pace(self, steps: int | None) -> None:  # noqa: B027
+        """Told the run's length before each launch, for moves that depend on how much is spent."""
+
+    def launch(self, kernel: Kernel, teams: int, members: Members, *arguments: Any) -> None:
+        self.backend.launch(kernel, teams, self.problem, members, *arguments)
+
     def teams(self, count: int) -> int:
         return -(-count // self.team_members)
 
@@ -106,7 +121,8 @@ class Layout(ABC):
 
     def _members(self, count: int, states: DeviceArray, best_shape: Any) -> Members:
         padded = self.teams(count) * self.team_members
-        costs, best_costs, best_steps = (self.backend.zeros(padded, np.int64) for _ in range(3))
+        kinds = self.cost_type, self.cost_type, np.int64
+        costs, best_costs, best_steps = (self.backend.zeros(padded, kind) for kind in kinds)
         best_states = self.backend.zeros(best_shape, states.dtype)
         return Members(states, costs, best_states, best_costs, best_steps)
 

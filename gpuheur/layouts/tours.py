@@ -92,7 +92,7 @@ class Tours(Layout):
         items = desk_items(self.size) if local_search else len(tour_moves.Move._fields), PLAN_ITEMS
         if local_search:
             return Breeding(
-                operations, items, KICK_WORK / 4, 0.9, 100, 20, partial(FirstDescent, self)
+                operations, items, KICK_WORK / 4, 0.9, 100, 20, opening=partial(FirstDescent, self)
             )
         return Breeding(operations, items, 150, 0.02, 100, self.enough_sweeps)
 

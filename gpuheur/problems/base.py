@@ -29,9 +29,17 @@ class Problem(ABC):
     def any_solution(self) -> np.ndarray:
         """A valid solution that takes no search."""
 
-    @abstractmethod
     def labelled(self, solution: np.ndarray) -> Any:
         """The solution in the input's own labels, or None if it had none."""
+        return None
 
     def is_feasible(self, solution: ArrayLike) -> bool:
         return True
+
+    def violation(self, solution: ArrayLike) -> float:
+        """0 if the solution is feasible. Of two that are not, the one with less is the better."""
+        return 0.0 if self.is_feasible(solution) else 1.0
+
+    def details(self, solution: np.ndarray) -> dict[str, Any]:
+        """What else a result should say about its solution."""
+        return {}
