@@ -34,7 +34,13 @@ def mutate_bits(space: Space, state: np.ndarray, trial: np.ndarray, key: Bits) -
 
 
 def splice_bits(
-    space: Space, trial: np.ndarray, kin: np.ndarray, donor: int, plan: np.ndarray, key: Bits
+    space: Space,
+    state: np.ndarray,
+    trial: np.ndarray,
+    kin: np.ndarray,
+    donor: int,
+    plan: np.ndarray,
+    key: Bits,
 ) -> None:
     a, b = two_places(len(trial), key)
     given = solution_of(space, kin[donor])
@@ -67,7 +73,13 @@ def mutate_order(space: Space, state: np.ndarray, trial: np.ndarray, key: Bits) 
 
 
 def splice_order(
-    space: Space, trial: np.ndarray, kin: np.ndarray, donor: int, plan: np.ndarray, key: Bits
+    space: Space,
+    state: np.ndarray,
+    trial: np.ndarray,
+    kin: np.ndarray,
+    donor: int,
+    plan: np.ndarray,
+    key: Bits,
 ) -> None:
     """Swap the donor's items into a range of places. `plan` holds each item's place."""
     a, b = two_places(len(trial), key)

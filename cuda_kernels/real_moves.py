@@ -6,9 +6,10 @@ import numpy as np
 
 from .primitives import inlined, int64, product, span
 from .random import Bits, below, draw, field, uniform
-from .trials import COST, MADE, MOVED, Space, notes_of
+from .trials import COST, GAINS, KIND, MADE, MOVED, Space, notes_of
 
 ADAPTIVE, UNIFORM, NON_UNIFORM = range(3)
+LEAST_CHANCE = 0.1
 GUIDES = 4
 """A splice heads for the best of this many random members."""
 
@@ -61,12 +62,19 @@ def mutate_reals(space: Space, state: np.ndarray, trial: np.ndarray, key: Bits) 
 
 
 def splice_reals(
-    space: Space, trial: np.ndarray, kin: np.ndarray, donor: int, plan: np.ndarray, key: Bits
+    space: Space,
+    state: np.ndarray,
+    trial: np.ndarray,
+    kin: np.ndarray,
+    donor: int,
+    plan: np.ndarray,
+    key: Bits,
 ) -> None:
     """Differential evolution's move: toward a good member, plus a difference between two members.
 
     Differences follow the shape of the population, so it copes with correlated variables. It moves
-    all the variables, or else a contiguous range of them; 1 time in 8 it just copies the range.
+    all the variables, or a contiguous range of them, whichever has lately gained more. One range in
+    four is just copied from the donor.
     """
     other, guide = below(draw(key, 0), len(kin) - 1), below(draw(key, 1), len(kin))
     other += other >= donor
@@ -75,8 +83,17 @@ def splice_reals(
         if notes_of(space, kin[rival])[COST] < notes_of(space, kin[guide])[COST]:
             guide = rival
     bits, count = draw(key, GUIDES + 1), len(trial)
-    scale, first, length, kind = 0.35 + product(0.65, uniform(bits)), 0, count, field(bits, 61, 3)
-    if kind < 3:
+    scale, first, length, notes = (
+        0.35 + product(0.65, uniform(bits)),
+        0,
+        count,
+        notes_of(space, state),
+    )
+    whole, part = notes[GAINS], notes[GAINS + 1]
+    odds = (whole + 1e-300) / (whole + part + 2e-300)
+    notes[KIND] = uniform(draw(key, GUIDES + 3)) > max(min(odds, 1 - LEAST_CHANCE), LEAST_CHANCE)
+    copies = notes[KIND] > 0 and field(bits, 62, 2) == 0
+    if notes[KIND]:
         first = below(key, count)
         length = 1 + (below(draw(key, GUIDES + 2), count) >> field(bits, 58, 3))
     for offset in span(first, first + length):
@@ -84,5 +101,5 @@ def splice_reals(
         old = trial[index]
         step = kin[guide, index] - old + (kin[donor, index] - kin[other, index])
         trial[index] = (
-            settle(space, index, old + product(scale, step), old) if kind else kin[donor, index]
+            kin[donor, index] if copies else settle(space, index, old + product(scale, step), old)
         )

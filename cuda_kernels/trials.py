@@ -10,14 +10,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .members import Members
-from .primitives import inlined, is_first, lanes, linked, span, threads
+from .primitives import inlined, is_first, lanes, linked, product, span, threads
 from .random import START, Bits, stream
 
-VALUE, VIOLATION, COST, TRIAL_VALUE, TRIAL_VIOLATION, TRIAL_COST, CHANGE, WEIGHT, MADE, MOVED = (
-    range(10)
-)
-"""CHANGE is the trial's, WEIGHT prices a violation, MADE counts trials, MOVED names a variable."""
-NOTES = 10
+VALUE, VIOLATION, COST, TRIAL_VALUE, TRIAL_VIOLATION, TRIAL_COST, CHANGE, WEIGHT = range(8)
+"""CHANGE is the trial's, and WEIGHT is the price of a violation."""
+MADE, MOVED, KIND, GAINS = range(8, 12)
+"""The count of trials; the variable whose step size this one used, or -1; and which of two kinds of
+splice it was, or -1. GAINS has what a trial of each kind has lately gained."""
+NOTES = GAINS + 2
+MEMORY = 0.98
 
 LARGEST = 1e150
 """Values are clipped here, so that every infeasible cost is above every feasible one."""
@@ -67,7 +69,13 @@ def mutate(space: Space, state: np.ndarray, trial: np.ndarray, key: Bits) -> Non
 
 @linked
 def splice(
-    space: Space, trial: np.ndarray, kin: np.ndarray, donor: int, plan: np.ndarray, key: Bits
+    space: Space,
+    state: np.ndarray,
+    trial: np.ndarray,
+    kin: np.ndarray,
+    donor: int,
+    plan: np.ndarray,
+    key: Bits,
 ) -> None:
     """Likewise, with a part of kin[donor]."""
 
@@ -113,7 +121,8 @@ def fresh_trial(space: Space, state: np.ndarray) -> np.ndarray:
     solution, trial = solution_of(space, state), trial_of(space, state)
     for index in span(0, len(space.low)):
         trial[index] = solution[index]
-    notes_of(space, state)[MOVED] = -1
+    notes = notes_of(space, state)
+    notes[MOVED] = notes[KIND] = -1
     return trial
 
 
@@ -140,11 +149,14 @@ def judge(space: Space, state: np.ndarray) -> float:
         # The weight rises while the chain is infeasible, so that it keeps crossing the boundary.
         weight = notes[WEIGHT] * (1 + space.softness if before else 1 - space.softness)
         notes[WEIGHT] = max(min(weight, WORST), 1 / WORST)
-        change += weight * (after - before)
+        change += product(weight, after - before)
     elif before or after:
         change = 0.0 if after <= before else math.inf
     if notes[MOVED] >= 0:
         state[2 * len(space.low) + int(notes[MOVED])] *= SHRINK
+    if notes[KIND] >= 0:
+        gain = GAINS + int(notes[KIND])
+        notes[gain] = product(MEMORY, notes[gain]) + max(-change, 0.0)
     notes[CHANGE], notes[MADE] = change, notes[MADE] + 1
     return change
 
@@ -177,7 +189,7 @@ def plan_splice(
     key: Bits,
     allowed: float,
 ) -> float:
-    splice(space, fresh_trial(space, state), kin, donor, plan, key)
+    splice(space, state, fresh_trial(space, state), kin, donor, plan, key)
     return judge(space, state)
 
 

@@ -7,6 +7,8 @@ import numpy as np
 from .clock import Clock
 
 LAUNCH_SECONDS = 0.04
+SHORTEST_LAUNCH = 0.004
+"""Early launches are short, so that a target that is met quickly is seen quickly."""
 LEAST_LAUNCHES = 25
 """Under a time limit, so that a misjudged launch is a small part of it."""
 MOST_TICKS_A_LAUNCH = 1 << 18
@@ -38,7 +40,7 @@ class Budget:
         now = self.clock.seconds
         self._begun = self._begun if self.tick else now
         span = max(self._limit - self._begun, 1e-9)
-        seconds = min(LAUNCH_SECONDS, span / LEAST_LAUNCHES)
+        seconds = min(LAUNCH_SECONDS, span / LEAST_LAUNCHES, max(now / 10, SHORTEST_LAUNCH))
         wanted = min(seconds / self._tick_seconds, 8 * self._last_count, MOST_TICKS_A_LAUNCH)
         allowed = min(stop_at, math.inf if self.ticks is None else self.ticks) - self.tick
         possible = (self._limit - now) / self._tick_seconds

@@ -4,15 +4,18 @@ import json
 import multiprocessing
 import sys
 import time
+import warnings
 from contextlib import suppress
 from importlib import metadata
 from typing import Any
 
-import cma
 import numba
 import numpy as np
 from functions import height, landscape  # type: ignore[import-not-found]
 from scipy.optimize import differential_evolution, dual_annealing
+
+with warnings.catch_warnings(action="ignore"):  # It misses matplotlib.
+    import cma
 
 compiled = numba.njit(height)
 

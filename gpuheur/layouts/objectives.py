@@ -253,5 +253,5 @@ class Trials(UserLayout):
         )
         if self.kind is np.int64:
             return breeding
-        members = min(24 + 2 * self.size, 128)
-        return breeding._replace(splices=0.75, heat=math.inf, enough_steps=10_000, members=members)
+        members = min(24 + 5 * self.size // 4, 128)
+        return breeding._replace(splices=0.88, heat=math.inf, enough_steps=10_000, members=members)
