@@ -1,5 +1,6 @@
 """A dimod sampler that stands in for dwave-samplers' `SimulatedAnnealingSampler`."""
 
+import inspect
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from numbers import Integral
@@ -27,9 +28,7 @@ class Sampler(dimod.Sampler, dimod.Initialized):
 
     @property
     def parameters(self) -> dict[str, list[str]]:
-        names = self.sample.__code__.co_varnames[
-            2 : self.sample.__code__.co_argcount + self.sample.__code__.co_kwonlyargcount
-        ]
+        _, *names, _ = inspect.signature(self.sample).parameters  # Not the model, nor the unknown.
         return {name: ["beta_schedule_options"] * (name == "beta_schedule_type") for name in names}
 
     @property
@@ -128,12 +127,8 @@ class Sampler(dimod.Sampler, dimod.Initialized):
             with closing(open_backend(device, None, limit)) as backend:
                 run = Run(backend, seed + (first << 32), count, count, given, steps, limit)
                 rows, resolved = _anneal(problem, algorithm, run)
-            stop = (
-                next((k + 1 for k in range(count) if interrupt_function()), 0)
-                if interrupt_function
-                else 0
-            )
-            batches.append(rows[: stop or count])
+            stops = (k for k in range(1, count + 1) if interrupt_function and interrupt_function())
+            batches.append(rows[: (stop := next(stops, None))])
             if stop:
                 break
         sampled = perf_counter_ns()

@@ -12,8 +12,7 @@ from .algorithms import Algorithm, Run, Search
 from .budget import Budget
 from .clock import OutOfTime
 from .interrupts import deferred_interrupt
-from .polish import polish
-from .problems import Continuous, Problem
+from .problems import Problem
 from .ranking import Scored, ranked, reaches, score
 from .result import Progress, Result
 from .trivial import evident_solutions, stopgap
@@ -21,7 +20,8 @@ from .trivial import evident_solutions, stopgap
 log = logging.getLogger("gpuheur")
 
 MOST_RECORDS = 512
-POLISH_SHARE = 0.05
+POLISH_SHARE = 0.15
+BUDGET_SPENT = ("steps", "time_limit", "patience")
 QUICK_SCORE, SCORING_SHARE = 0.003, 0.05
 TARGET_CHECK_WORK = 2e7
 """A target is checked at fixed ticks, this many core-nanoseconds apart, so that a run repeats."""
@@ -66,7 +66,9 @@ class Driver:
         run, per_step = self.run, search.ticks_per_step
         steps = search.steps_allowed()
         ticks = None if steps is None else steps * per_step
-        budget = Budget(run.backend.clock, ticks, search.tick_work, POLISH_SHARE * self._polishes())
+        budget = Budget(
+            run.backend.clock, ticks, search.tick_work, POLISH_SHARE * bool(search.polish)
+        )
         stride = 0
         if self.target is not None and run.time_limit is None:
             stride = int(
@@ -94,10 +96,6 @@ class Driver:
             search.advance(budget.tick, shares)
             budget.record(shares)
             self.step = budget.tick // per_step
-
-    def _polishes(self) -> bool:
-        wanted = isinstance(self.problem, Continuous) and self.problem.polish
-        return wanted and self.algorithm.keeps_best
 
     def _score_leader(self, search: Search, cost: float) -> Scored:
         """Scoring a huge solution takes time, so progress may lag unless a target depends on it."""
@@ -137,10 +135,10 @@ class Driver:
             starts = (score(problem, row) for row in given)
             best[0] = ranked(problem, [best[0], *starts])[0]
         clock = run.backend.clock
-        if self._polishes() and self.step and stop_reason in ("steps", "time_limit", "patience"):
-            assert isinstance(problem, Continuous)
-            with suppress(KeyboardInterrupt):
-                best[0] = polish(problem, best[0], clock)
+        if search and search.polish and self.step and stop_reason in BUDGET_SPENT:
+            with suppress(KeyboardInterrupt, OutOfTime):
+                polished = score(problem, search.polish(best[0].solution))
+                best[0] = ranked(problem, [best[0], polished])[0]
         if best[0].violation == math.inf:
             log.warning(
                 "The objective or a constraint was not finite at any solution that was tried."

@@ -35,12 +35,12 @@ PROBLEMS = {
     "dense": gh.Qubo(dense(150, 30)),
     "one-hot": one_hot(2000, 6, 6)[0],
     "plane": gh.Tsp.from_coordinates(points(45), "euc_2d"),
-    "directed": gh.Tsp(np.abs(dense(40, 500))),
 }
 # Other pairings of the same kernels with types and operations.
 MORE_PROBLEMS = {
     "permutation": gh.Permutation(rugged, 14, data=TABLE, maximize=True),
     "bitstring": gh.Bitstring(rugged, 60, data=TABLE, constraints=lambda x, _: x[0] - x[1]),
+    "directed": gh.Tsp(np.abs(dense(40, 500))),
     "qubo-16-bit": gh.Qubo(dense(24, 100)),
     "ising-32-bit": gh.Ising(sparse_weights(40, 4, [70_001, -3, 9]), dense(40, 9)[0]),
     "qubo-64-bit": gh.Qubo(dense(12, 2**40), maximize=True),

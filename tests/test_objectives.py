@@ -292,3 +292,25 @@ def test_the_qaplib_reader(tmp_path):
     (tmp_path / "a.dat").write_text("2\n0 3\n1 0\n0 5\n7\n")
     with pytest.raises(ValueError, match=r"line 5.*8 entries"):
         gh.read(tmp_path / "a.dat", "qaplib")
+
+
+def shifts_in_place(x):
+    x[0] -= 2.0
+    return x[0] ** 2
+
+
+def test_a_function_that_writes_to_x_gets_copies(caplog):
+    result = best(gh.Continuous(shifts_in_place, [(0, 5)]), steps=20)
+    assert result.solution[0] == pytest.approx(2, abs=1e-5)
+    assert "writes to x" in caplog.text
+
+
+def test_converged_populations_restart_and_keep_their_best():
+    problem = gh.Continuous(bowl, BOX, data=9.0, polish=False)
+    with backend_for("cpu") as backend:
+        search = gh.GeneticAnnealing(restart=True).start(
+            problem, Run(backend, 0, 27, 1, None, 9, None)
+        )
+        search.advance(0, np.zeros(2000))
+    assert search.members.costs.min() > 49
+    assert problem.evaluate(search.best(1)[0]) == pytest.approx(48)

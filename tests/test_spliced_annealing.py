@@ -1,5 +1,7 @@
 """The exact splice, and the kernels that are chosen for a model's shape."""
 
+from unittest import mock
+
 import networkx as nx
 import numpy as np
 import pytest
@@ -88,3 +90,15 @@ def test_models_without_penalties_get_no_exchanges():
     normal = np.random.default_rng(0).normal(size=99)
     for weights in (sparse_weights(400, 2, normal), sparse_weights(400, 8, [1]), dense(80, 9)):
         assert not gh.solve(gh.Ising(weights), steps=1).algorithm.exchanges
+
+
+@pytest.mark.parametrize(
+    ("graph", "kind"),
+    [(nx.grid_2d_graph(80, 80), SpinTiles), (nx.random_regular_graph(4, 6400, seed=0), SpinRows)],
+)
+def test_in_a_hurry_only_a_lattice_keeps_its_tiles(graph, kind):
+    with backend_for("cpu") as backend:
+        backend.clock = mock.Mock(
+            wraps=backend.clock, left=0.05, limit=0.05, seconds=0, compile_seconds=0
+        )
+        assert isinstance(lay_out(gh.MaxCut(graph), backend, Needs(clocked=True)), kind)

@@ -1,6 +1,7 @@
 """The contract between the driver and an algorithm."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -74,6 +75,8 @@ class Search(ABC):
     """Searches advance by ticks. One whose steps may be too long for a launch divides them."""
     tick_work: float
     """Roughly the nanoseconds that a CPU core takes over one tick of the whole population."""
+    polish: Callable[[np.ndarray], np.ndarray] | None = None
+    """Improves the best solution once the budget is spent."""
 
     def prepare(self) -> bool:
         """Do a launch's worth of any work that precedes the first step; False if none was left."""

@@ -27,6 +27,7 @@ class Population(Search):
         self.ticks_per_step = layout.ticks_per_sweep
         self.tick_work = layout.sweep_work * layout.teams(population) / self.ticks_per_step
         self.default_steps = default_sweeps(layout)
+        self.polish = layout.polished if layout.polishes and algorithm.keeps_best else None
         self._noise: DeviceArray = None
 
     def steps_allowed(self) -> int | None:

@@ -82,16 +82,21 @@ class SplicedChains(Chains):
     def __init__(self, algorithm: SplicedAnnealing, layout: SpinTiles, population: int, run: Run):
         super().__init__(algorithm, layout, population, run)
         self.splice, self.made = layout.splicer(self.members), 0
+        self.splice_seconds = 0.0 if self.backend.lanes > 1 else 1e-8 * self.tick_work
+        """How long the last took. On a huge model there may be no time for another."""
 
     def advance(self, first_tick: int, shares: np.ndarray) -> None:
+        clock = self.backend.clock
         progress = np.maximum(shares - FIRST, 0) / (LAST - FIRST)
         due = np.minimum(progress, 1) * (self.algorithm.splices or 0) // 1
         for part in stretches(due):
             step = first_tick + part.start
-            if due[part.start] > self.made:
+            if due[part.start] > self.made and clock.left > self.splice_seconds:
+                start = clock.seconds
                 self.made = due[part.start]
                 donors = self._donors(step, (self.algorithm.splices or 0) - int(self.made))
                 self.splice(self.members.states, donors, step + 1)
+                self.splice_seconds = clock.seconds - start
             super().advance(step, shares[part])
 
     def _donors(self, step: int, left: int) -> np.ndarray:

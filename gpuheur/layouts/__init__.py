@@ -16,10 +16,12 @@ __all__ = ["Layout", "Needs", "lay_out"]
 
 WORTH_OF_LONG_CHAINS = 3
 """Against a clock, one quick chain beats many slow ones that do this much more in all."""
+FEW_SWEEPS = 2500
+"""With time for fewer than this on tiles, and no help from splices, a CPU needs quicker chains."""
 
 
 def lay_out(problem: Problem, backend: Backend, needs: Needs) -> Layout:
-    """The choice never depends on the device, since each layout draws its own random numbers."""
+    """Each layout draws its own random numbers, so only a clock lets the device sway the choice."""
     if isinstance(problem, Tsp):
         return Tours(problem, backend, needs)
     if isinstance(problem, Objective):
@@ -33,12 +35,15 @@ def lay_out(problem: Problem, backend: Backend, needs: Needs) -> Layout:
     if needs.splices:
         return SpinTiles(model, probe, backend)
     exchanges = probe.favours_exchanges() if needs.exchanges is None else needs.exchanges
-    if exchanges or needs.single_moves or _rows_are_quicker(model, needs):
+    if exchanges or needs.single_moves or _rows_are_quicker(model, needs, backend):
         return SpinRows(model, probe, backend, exchanges, needs.single_moves)
     return SpinTiles(model, probe, backend)
 
 
-def _rows_are_quicker(model: SpinModel, needs: Needs) -> bool:
+def _rows_are_quicker(model: SpinModel, needs: Needs, backend: Backend) -> bool:
+    hurried = needs.clocked and backend.clock.left * 1e9 < FEW_SWEEPS * tile_work(model)
+    if hurried and backend is backend.host and needs.population is None and model.spreads():
+        return True
     members = min(needs.population or SpinTiles.team_members, SpinTiles.team_members)
     worth = WORTH_OF_LONG_CHAINS if needs.clocked else 1
     return members * row_work(model) < worth * tile_work(model)

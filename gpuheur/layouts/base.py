@@ -67,6 +67,7 @@ class Layout(ABC):
     exchanges = False
     called = False
     """The host judges every move, so a launch makes a single proposal for each member."""
+    polishes = False
     ticks_per_sweep = 1
     members_a_slot = 1
     """How many teams' members a slot of the device takes, where a member needs only a thread."""
@@ -100,6 +101,10 @@ class Layout(ABC):
 
     def breeding(self, splice: str | None, local_search: bool) -> Breeding:
         """Offered where `Needs.single_moves` was set."""
+        raise NotImplementedError
+
+    def polished(self, solution: np.ndarray) -> np.ndarray:
+        """Where `polishes` is set, the end of a local descent from the solution."""
         raise NotImplementedError
 
     def pace(self, steps: int | None) -> None:  # noqa: B027

@@ -49,7 +49,8 @@ class CustomStates(UserLayout):
         self._changes, seconds = self._audit()
         if backend is not backend.host:
             self.problem = self.problem._replace(data=on_device(problem.data, backend))
-            self.require_device(self._try_move)
+            with self.on_this_device():
+                self._try_move()
         # Only a run against the clock may depend on a timing.
         self.sweep_work = self.size * (1e9 * seconds if needs.clocked else 30.0 + self.size)
         self.enough_sweeps = 1000 + 8 * self.size**2

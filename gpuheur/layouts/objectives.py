@@ -20,6 +20,7 @@ from gpuheur.problems.objectives import MUTATIONS, call
 
 from .base import Breeding, Needs
 from .noise import noise_table
+from .polish import polish
 from .user_layout import UserLayout, on_device
 
 log = logging.getLogger("gpuheur")
@@ -72,55 +73,46 @@ class Trials(UserLayout):
         )
         for name in ("size", "propose", "recall", "apply", "cost_after"):
             self.operations[name] = getattr(trials, name)
-        self.soft = (
-            bool(problem.constraints)
-            and self.kind is np.int64
-            and not (needs.single_moves or needs.equilibrium)
-        )
-        self.called = bool(problem.vectorized)
+        annealing = not (needs.single_moves or needs.equilibrium)
+        self.soft = annealing and bool(problem.constraints) and self.kind is np.int64
+        self.polishes = isinstance(problem, Continuous) and problem.polish
         problem.violation(problem.any_solution())  # A plain mistake gets Python's own traceback.
-        try:
-            self._compile()
-        except CompileError as error:
-            log.warning("Calling the objective from Python, which is slow: %s", error)
-            self.called = True
+        self.called = bool(problem.vectorized) or not self._compiles()
         if self.called:
             self.operations["measure"] = _nothing
-            self.problem = self._space(backend, None)
-            self.ticks_per_sweep = self.size
+            self.problem, self.ticks_per_sweep = self._space(None), self.size
         self._estimate(needs)
 
-    def _compile(self) -> None:
-        if self.called:
-            return
-        source, violation = self.source, _no_violation
-        for constraint in source.constraints:
-            violation = _plus(violation, self.bind(constraint, source.data, 1))
-        objective = self.bind(source.objective, source.data, 1)
-        operations = self.operations | {
-            "measure": trials.call_user,
-            "objective": objective,
-            "violation": violation,
-        }
-        host, backend, plain = self.backend.host, self.backend, self.operations
+    def _compiles(self) -> bool:
+        """Link the user's functions in if they compile for the CPU, and then require the device."""
+        source, host = self.source, self.backend.host
+        if self.backend is not host and Trials(source, host, Needs()).called:
+            return False
         try:
-            self.operations, self.backend, self.problem = (
-                operations,
-                host,
-                self._space(host, source.data),
-            )
-            self.populate(1, 0, None)
-        except CompileError:
-            self.operations = plain
-            raise
-        finally:
-            self.backend = backend
-        if backend is not host:
-            self.problem = self._space(backend, source.data)
-            self.require_device(lambda: self.populate(1, 0, None))
+            violation = _no_violation
+            for constraint in source.constraints:
+                violation = _plus(violation, self.bind(constraint, source.data, 1))
+            objective = self.bind(source.objective, source.data, 1)
+            self.operations |= {"objective": objective, "violation": violation}
+            self.operations["measure"], self.problem = trials.call_user, self._space(source.data)
+            with self.on_this_device():
+                members = self.populate(1, 0, None)
+            self._require_unchanged(self.solutions(members.states, np.zeros(1, np.int64))[0])
+        except CompileError as error:
+            log.warning("Calling the objective from Python, which is slow: %s", error)
+            return False
+        return True
 
-    def _space(self, backend: Backend, data: Any) -> Space:
-        source, size = self.source, self.size
+    def _require_unchanged(self, x: np.ndarray) -> None:
+        """Compiled functions get the solution itself, where called ones get a copy."""
+        for function in (self.source.objective, *self.source.constraints):
+            for start in (x, self.source.any_solution()):
+                call(function, self.source.data, given := start.copy())
+                if not np.array_equal(given, start):
+                    raise CompileError("it writes to x")
+
+    def _space(self, data: Any) -> Space:
+        source, size, backend = self.source, self.size, self.backend
         low, high, whole, mutation, exponent = np.zeros(size), np.ones(size), np.ones(size), 0, 0.0
         if isinstance(source, Continuous):
             low, high, whole = source.low, source.high, source.whole
@@ -226,6 +218,19 @@ class Trials(UserLayout):
 
     def solutions(self, states: DeviceArray, chosen: np.ndarray) -> np.ndarray:
         return self._rows(states, chosen).view(self.kind)[:, : self.size]
+
+    def polished(self, solution: np.ndarray) -> np.ndarray:
+        def measure(rows: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+            states = self.backend.download(self.populate(len(rows), 0, rows).states)
+            notes = states[:, 3 * self.size :].T
+            return np.where(notes[VIOLATION] < trials.WORST, notes[VALUE], np.nan), notes[
+                trials.COST
+            ]
+
+        assert isinstance(self.source, Continuous)
+        return polish(
+            self.source, solution, measure, 100 if self.called else 1000, self.backend.clock
+        )
 
     def sample_changes(self) -> np.ndarray:
         """The size of each trial's change in value, from a few members after a short descent."""

@@ -12,6 +12,8 @@ from gpuheur.problems import MaxCut, SpinProblem
 
 from .integers import to_integers
 
+MOST_VARIABLES, MOST_COUPLINGS = 60_000_000, 1_000_000_000
+"""Kernels index a tile of 32 replicas, and both copies of the couplings, with 31 bits."""
 FEW_TERMS = 500
 """A model this small is quick in any type, so its floats keep all the digits there is room for."""
 
@@ -33,6 +35,10 @@ class SpinModel:
     @classmethod
     def of(cls, problem: SpinProblem, host: Backend) -> Self:
         upper, size = problem.couplings, problem.size
+        if size > MOST_VARIABLES or upper.nnz > MOST_COUPLINGS:
+            raise ValueError(
+                f"the limit is {MOST_VARIABLES:,} variables and {MOST_COUPLINGS:,} couplings"
+            )
         values, count, narrow = np.concatenate([upper.data, problem.linear]), upper.nnz, np.inf
         if values.dtype.kind == "f" and len(values) > FEW_TERMS and values.any():
             sizes = np.abs(values)  # Try to leave every field within 32 bits.
@@ -77,6 +83,16 @@ class SpinModel:
     @cached_property
     def widest_field(self) -> int:
         return int(self.field_bounds.max())
+
+    def spreads(self) -> bool:
+        """Whether neighbourhoods grow as in a random graph, where differences form one piece."""
+        seen = frontier = np.array([self.degrees.argmax()])
+        for _ in range(12):
+            rows = [self.neighbours[self.starts[i] : self.starts[i + 1]] for i in frontier]
+            frontier = np.setdiff1d(np.concatenate([seen[:0], *rows]), seen)
+            if len(seen := np.append(seen, frontier)) > 3000:
+                return True
+        return False
 
     def decode(self, masks: np.ndarray) -> np.ndarray:
         return np.where(masks, self.domain[1], self.domain[0])

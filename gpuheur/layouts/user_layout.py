@@ -1,6 +1,7 @@
 """What the layouts of users' own problems share: float costs, and a thread for each chain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any
 
 import numpy as np
@@ -35,15 +36,17 @@ class UserLayout(Layout):
             return frozen
         return (lambda a, data: frozen(a)) if count == 1 else (lambda a, b, data: frozen(a, b))
 
-    def require_device(self, launch: Callable[[], object]) -> None:
-        """Try a launch on a GPU, once the same functions have compiled for the CPU."""
-        if self.backend is self.backend.host:
-            return
+    @contextmanager
+    def on_this_device(self) -> Iterator[None]:
+        """Around a first launch. On a GPU, the same functions must have compiled for the CPU."""
+        on_gpu = self.backend is not self.backend.host
         try:
-            if self.freezer.raises:
+            if on_gpu and self.freezer.raises:  # It would silently end a thread.
                 raise CompileError(f"{self.freezer.raises}: it has a raise or an assert")
-            launch()
+            yield
         except CompileError as error:
+            if not on_gpu:
+                raise
             raise CpuOnlyError(
                 f"a function compiles only for the CPU ({error}). {REWRITE}"
             ) from None
