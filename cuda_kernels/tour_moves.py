@@ -33,7 +33,10 @@ def candidate(cities: Cities, city: Any, bits: int) -> int:
 
 
 def two_opt(cities: Cities, tour: np.ndarray, a: int, c: int, way: int) -> tuple[Move, int]:
-    """Replace a-b and c-d, where b and d come next going this way round, by a-c and b-d."""
+    """Replace a-b and c-d, where b and d come next going this way round, by a-c and b-d.
+
+    Directed costs need way = 1.
+    """
     count, at_a, at_c = size(cities), position(cities, tour, a), position(cities, tour, c)
     b, d = city_at(cities, tour, at_a + way), city_at(cities, tour, at_c + way)
     start, length = at_a + (way > 0), wrap(cities, at_c - at_a)
@@ -43,10 +46,7 @@ def two_opt(cities: Cities, tour: np.ndarray, a: int, c: int, way: int) -> tuple
     if b == c or d == a or length > (MOST_REDIRECTED if cities.directed else MOST_MOVED):
         return move, NEVER
     change = distance(cities, a, c) + distance(cities, b, d)
-    if way > 0:
-        change -= distance(cities, a, b) + distance(cities, c, d)
-    else:
-        change -= distance(cities, b, a) + distance(cities, d, c)
+    change -= distance(cities, a, b) + distance(cities, c, d)
     if cities.directed:
         for place in span(start, start + length - 1):
             here, ahead = city_at(cities, tour, place), city_at(cities, tour, place + 1)
@@ -84,9 +84,10 @@ def move_segment(
 def propose(cities: Cities, tour: np.ndarray, a: int, bits: Bits, style: Bits) -> tuple[Move, int]:
     """A 2-opt move, or a move of one to three cities, or of a segment that ends at a candidate."""
     c, kind = candidate(cities, a, field(bits, 0, 16)), field(style, 0, 3)
-    side, way = 1 - 2 * field(style, 3, 1), 1 - 2 * field(style, 4, 1)
+    # These are drawn for each proposal, since a move's reverse may need the opposite ones.
+    side, way = 1 - 2 * field(bits, 32, 1), 1 - 2 * field(bits, 33, 1)
     if kind < (1 if cities.directed else 3):
-        return two_opt(cities, tour, a, c, way)
+        return two_opt(cities, tour, a, c, 1 if cities.directed else way)
     if cities.directed:
         side = way = -1
     length = 1 + (3 * field(bits, 16, 16) >> 16)

@@ -57,7 +57,7 @@ PAGES = [
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_the_manuals_code_runs_and_prints(page, capsys):
-    names = {"__name__": "manual"}
-    for block in re.findall(r"```python\n(.*?)```", page.read_text(), re.DOTALL):
+    names, text = {"__name__": "manual"}, page.read_text()
+    for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(block, names)
-    assert capsys.readouterr().out
+    assert bool(capsys.readouterr().out) == ("print(" in text)
