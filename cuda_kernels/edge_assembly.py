@@ -25,7 +25,6 @@ MATE, TRAIL, PLACE, RANK, BY_RANK, SUBTOUR = 0, 2, 4, 5, 6, 7
 """MATE (the end that each is now joined to) and TRAIL (the walk's cities) have two a record."""
 RECORD = 8
 PLAN_ITEMS = RECORD * (MOST_CUTS + 1)
-NEAR_FOR_REPAIR = 8
 
 
 def get(plan: np.ndarray, index: Any, name: int) -> int:
