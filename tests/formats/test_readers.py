@@ -137,7 +137,7 @@ def test_a_long_file_keeps_late_floats_and_line_numbers(load):
         ("gset", "1000000000 1\n1 2 1\n", "line 1: .* over the limit"),
         ("gset", POINTS, "line 1: the number of nodes must be a whole number"),
         ("gset", b"3 1\n\xe9", "line 2: this is not UTF-8"),
-        ("gset", gzip.compress(EDGES.encode())[:-9], "truncated"),
+        ("gset", gzip.compress(EDGES.encode(), mtime=0)[:-9], "truncated"),
         ("orlib", f"2 1\n1 2 {2**62}\n", "too large"),
         ("qbsolv", EDGES, "line 1: expected 'p qubo"),
         ("qbsolv", QBSOLV.replace("1 2 4", "1 4 4"), "line 6: 4 is not a node from 0 to 3"),
