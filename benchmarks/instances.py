@@ -15,7 +15,7 @@ import gpuheur as gh
 from .settings import Settings
 
 ALIASES = {"WK2000_1": "K2000"}
-SUFFIX = re.compile(r"\.(txt|rud|sparse|dat|a?tsp)(\.gz)?$")
+SUFFIX = re.compile(r"\.(txt|rud|sparse|dat|a?tsp|stp|gr)(\.gz)?$")
 SIDE = 40_000
 """Of the square that generated cities lie in. Its diagonal fits fast-tsp's 16 bits."""
 
@@ -72,3 +72,30 @@ def clustered_cities(size: int) -> gh.Tsp:
     centres = random.random((max(1, size // 100), 2))
     points = random.choice(centres, size) + random.normal(0, size**-0.5, (size, 2))
     return gh.Tsp.from_coordinates((points - points.min()) * SIDE / np.ptp(points), "euc_2d")
+
+
+def random_grid(side: int, seed: int = 0) -> Any:
+    """A square grid whose edges cost from 1 to 100."""
+    nodes = np.arange(side * side).reshape(side, side)
+    ends = np.append(nodes[:-1], nodes[:, :-1]), np.append(nodes[1:], nodes[:, 1:])
+    costs = np.random.default_rng([side, seed]).integers(1, 101, len(ends[0]))
+    return coo_array((costs, ends), shape=(side * side, side * side))
+
+
+def triangulation(size: int, seed: int = 0) -> Any:
+    """The Delaunay graph of uniform points, with rounded distances."""
+    from scipy.spatial import Delaunay
+
+    points = np.random.default_rng([size, seed]).random((size, 2)) * SIDE
+    corners = Delaunay(points).simplices
+    ends = corners.ravel(), np.roll(corners, 1, axis=1).ravel()
+    costs = np.hypot(*(points[ends[0]] - points[ends[1]]).T).round().astype(np.int64)
+    return coo_array((costs, ends), shape=(size, size))
+
+
+def random_network(size: int, edges: int, seed: int = 0) -> Any:
+    """A random tree and further random edges, which cost from 1 to 100."""
+    random, later = np.random.default_rng([size, edges, seed]), np.arange(1, size)
+    more = random.integers(0, size, (2, edges - len(later)))
+    ends = np.append(later, more[0]), np.append(random.integers(0, later), more[1])
+    return coo_array((random.integers(1, 101, edges), ends), shape=(size, size))

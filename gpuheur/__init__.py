@@ -8,6 +8,7 @@ if TYPE_CHECKING:
     from .algorithms import GeneticAnnealing as GeneticAnnealing
     from .algorithms import PheromoneAnnealing as PheromoneAnnealing
     from .algorithms import PopulationAnnealing as PopulationAnnealing
+    from .algorithms import RiverFormation as RiverFormation
     from .algorithms import SimulatedAnnealing as SimulatedAnnealing
     from .algorithms import SplicedAnnealing as SplicedAnnealing
     from .algorithms import SplicedLocalSearch as SplicedLocalSearch
@@ -23,7 +24,10 @@ if TYPE_CHECKING:
     from .problems import Problem as Problem
     from .problems import Qap as Qap
     from .problems import Qubo as Qubo
+    from .problems import ShortestPath as ShortestPath
+    from .problems import SteinerTree as SteinerTree
     from .problems import Tsp as Tsp
+    from .problems import VariableCostTree as VariableCostTree
     from .result import Interrupted as Interrupted
     from .result import Progress as Progress
     from .result import Result as Result
@@ -38,6 +42,7 @@ _EXPORTS = {
         "PopulationAnnealing",
         "SimulatedAnnealing",
         "SplicedAnnealing",
+        "RiverFormation",
     ],
     "api": ["solve"],
     "backends": ["DeviceError"],
@@ -53,6 +58,9 @@ _EXPORTS = {
         "Problem",
         "Qubo",
         "Tsp",
+        "ShortestPath",
+        "SteinerTree",
+        "VariableCostTree",
     ],
     "result": ["Interrupted", "Progress", "Result"],
 }

@@ -16,7 +16,7 @@ from .driver import Driver
 from .formats import as_problem
 from .problems import Problem
 from .progress import reporter
-from .result import Interrupted, Progress, Result
+from .result import Interrupted, Progress, Result, stacked
 from .validation import real, whole
 
 MOST_THREADS = 4096
@@ -114,11 +114,18 @@ def random_seed(given: int | None) -> int:
 
 def _as_rows(problem: Problem, initial: Any) -> np.ndarray:
     initial = initial.get() if hasattr(initial, "__cuda_array_interface__") else initial
-    listed = isinstance(initial, list | tuple) or np.ndim(initial) > 0
-    first = next(iter(initial), None) if listed else None
-    is_label = isinstance(first, tuple) and first in (problem.labels or ())
-    several = isinstance(first, Mapping | list | tuple | range | np.ndarray) and not is_label
+    several = _depth(problem, initial) > problem.solution_dimensions
     try:
-        return np.stack([problem.check(row) for row in (initial if several else [initial])])
+        return stacked([problem.check(row) for row in (initial if several else [initial])])
     except ValueError as error:
         raise ValueError(f"initial: {error}") from None
+
+
+def _depth(problem: Problem, item: Any) -> int:
+    """How deeply the first number or label is nested."""
+    if isinstance(item, Mapping):
+        return 1
+    is_label = isinstance(item, tuple) and item in (problem.labels or ())
+    if is_label or not (isinstance(item, list | tuple | range) or np.ndim(item)):
+        return 0
+    return 1 + _depth(problem, next(iter(item), None))

@@ -11,6 +11,7 @@ import dimod
 import numpy as np
 
 from .algorithms import Algorithm, Run, SimulatedAnnealing, choose
+from .algorithms.population import Population
 from .api import random_seed
 from .backends import open_backend
 from .driver import Driver
@@ -195,6 +196,6 @@ def _anneal(problem: SpinProblem, algorithm: Algorithm, run: Run) -> tuple[np.nd
     reason = driver.search_until_stopped()
     if reason == "interrupted":
         raise Interrupted(driver.finish(reason))
-    if driver.search is None:
+    if not isinstance(driver.search, Population):
         return np.resize(driver.finish(reason).solutions, (run.keep, problem.size)), algorithm
     return driver.search.in_order(), driver.search.algorithm

@@ -14,7 +14,7 @@ from .clock import OutOfTime
 from .interrupts import deferred_interrupt
 from .problems import Problem
 from .ranking import Scored, ranked, reaches, score
-from .result import Progress, Result
+from .result import Progress, Result, stacked
 from .trivial import evident_solutions, stopgap
 
 log = logging.getLogger("gpuheur")
@@ -85,6 +85,9 @@ class Driver:
                 return "interrupted"
             if on_grid and reaches(self.problem, leader, self.target):
                 return "target"
+            if halt := search.halted():
+                self.step = halt[1] // per_step
+                return halt[0]
             if reason := budget.spent() or (stopped and "callback"):
                 return str(reason)
             if budget.tick >= patient_until:
@@ -145,13 +148,13 @@ class Driver:
             )
         if not self.history:
             self._report(best[0], 1.0)
-        self.history[-1] = replace(self.history[-1], value=best[0].value)
+        self.history[-1] = replace(self.history[-1], step=self.step, value=best[0].value)
         return Result(
             value=best[0].value,
             solution=best[0].solution,
             feasible=best[0].feasible,
             values=np.array([entry.value for entry in best]),
-            solutions=np.stack([entry.solution for entry in best]),
+            solutions=stacked([entry.solution for entry in best]),
             labelled=problem.labelled(best[0].solution),
             stop_reason=stop_reason,
             seed=run.seed,

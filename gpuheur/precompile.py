@@ -14,7 +14,7 @@ from .backends.arguments import flatten
 from .backends.cpu import CpuBackend
 from .backends.cuda import compiled
 from .clock import Clock
-from .problems import MaxCut, Problem, Qap, Qubo, Tsp
+from .problems import MaxCut, Problem, Qap, Qubo, SteinerTree, Tsp
 
 
 class _AlsoForGpus(CpuBackend):
@@ -58,3 +58,4 @@ def specimens() -> Iterator[tuple[str, Problem]]:
     for bits in (16, 40):
         yield f"tours with {bits}-bit distances", Tsp(random.integers(0, 1 << bits, (20, 20)))
     yield "quadratic assignment", Qap(*random.integers(0, 9, (2, 8, 8)))
+    yield "paths and trees", SteinerTree(weights >> 30, [0, 5, 9])

@@ -76,6 +76,8 @@ class Result:
         record = {"format": FORMAT, **_fields(self)}
         record["algorithm"] = {"name": self.algorithm.name, **_fields(self.algorithm)}
         record["history"] = [_fields(progress) for progress in self.history]
+        if not np.size(self.solution):
+            record["empty_shape"] = self.solution.shape
         if isinstance(self.labelled, dict) and not all(isinstance(k, str) for k in self.labelled):
             # JSON's keys are strings, so the labels themselves go alongside.
             record["labels"] = list(self.labelled)
@@ -119,11 +121,12 @@ class Result:
             labelled = dict(zip(_label(record["labels"]), labelled.values(), strict=True))
         elif isinstance(labelled, list):
             labelled = list(_label(labelled))
+        shape = record.get("empty_shape")
         fields.update(
             value=_number(record["value"]),
-            solution=_array(record["solution"]),
+            solution=_array(record["solution"], shape),
             values=_values(record["values"]),
-            solutions=_array(record["solutions"]),
+            solutions=stacked([_array(solution, shape) for solution in record["solutions"]]),
             algorithm=ALGORITHMS[name](**parameters),
             history=[
                 Progress(**{key: _number(value) for key, value in entry.items()})
@@ -144,6 +147,13 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Result) -> None:
         super().__init__(result)
         self.result = result
+
+
+def stacked(solutions: list[np.ndarray]) -> np.ndarray:
+    """One array with a row for each; or, if their sizes differ as trees' do, an array of arrays."""
+    if len({np.shape(solution) for solution in solutions}) == 1:
+        return np.stack(solutions)
+    return np.fromiter(solutions, object)
 
 
 def _fields(instance: Any) -> dict[str, Any]:
@@ -183,9 +193,11 @@ def _label(value: Any) -> Any:
     return tuple(map(_label, value)) if isinstance(value, list) else value
 
 
-def _array(values: Any) -> np.ndarray:
+def _array(values: Any, empty_shape: list[int] | None) -> Any:
     array = np.array(values)
-    return array if array.size else array.astype(np.int64)
+    if not array.size:
+        return np.zeros(empty_shape or 0, np.int64)
+    return array if array.ndim else values
 
 
 def _values(values: list[Any]) -> np.ndarray:

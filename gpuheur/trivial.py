@@ -6,7 +6,7 @@ from itertools import permutations, product
 import numpy as np
 
 from .layouts.candidates import spatial_order
-from .problems import Permutation, Problem, Qap, SpinProblem, Tsp
+from .problems import Network, Permutation, Problem, Qap, SpinProblem, Tsp
 
 TINY = 3
 
@@ -19,6 +19,8 @@ def evident_solutions(problem: Problem, only_best: bool) -> list[np.ndarray]:
     if problem.size == 0:
         return [problem.any_solution()]
     if isinstance(problem, Permutation | Qap) and problem.size == 1:
+        return [problem.any_solution()]
+    if isinstance(problem, Network) and not problem.sources.size:
         return [problem.any_solution()]
     if isinstance(problem, Tsp):
         return _tours(problem, only_best)

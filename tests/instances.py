@@ -29,6 +29,15 @@ def points(size, dimensions=2, seed=0):
     return np.random.default_rng(seed).random((size, dimensions)) * 80
 
 
+def grid(side, seed=0, most=50):
+    """The upper triangle of a square grid with random costs."""
+    nodes = np.arange(side * side).reshape(side, side)
+    costs = np.zeros((side * side, side * side), int)
+    for a, b in ((nodes[:-1], nodes[1:]), (nodes[:, :-1], nodes[:, 1:])):
+        costs[a, b] = np.random.default_rng([seed, len(a)]).integers(1, most + 1, a.shape)
+    return costs
+
+
 def all_solutions(problem):
     if isinstance(problem, gh.Tsp):
         routes = set()

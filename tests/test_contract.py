@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pytest
 from devices import GPU_DEVICES, PtxGpu, pretending, solve_on
-from instances import dense, one_hot, points, sparse_weights, with_hub
+from instances import dense, grid, one_hot, points, sparse_weights, with_hub
 
 import gpuheur as gh
 from gpuheur.algorithms import ALGORITHMS
@@ -34,6 +34,7 @@ PROBLEMS = {
     "cut-with-hub": gh.MaxCut(with_hub()),
     "dense": gh.Qubo(dense(150, 30)),
     "one-hot": one_hot(2000, 6, 6)[0],
+    "steiner": gh.SteinerTree(grid(9), range(0, 81, 7)),
     "plane": gh.Tsp.from_coordinates(points(45), "euc_2d"),
 }
 # Other pairings of the same kernels with types and operations.
@@ -73,7 +74,7 @@ def on_cpu(kind, name):
 def assert_same(result, expected):
     assert result.algorithm == expected.algorithm
     np.testing.assert_array_equal(result.values, expected.values)
-    np.testing.assert_array_equal(result.solutions, expected.solutions)
+    assert result.to_dict()["solutions"] == expected.to_dict()["solutions"]
 
 
 def test_values_are_the_solutions_own_and_best_first(kind, name):
@@ -110,8 +111,9 @@ def test_the_resolved_algorithm_repeats_the_run(kind, name):
 
 def test_search_improves_on_the_start_and_follows_the_seed(kind, name):
     problem = EVERY[name]
-    start, other = (gh.solve(problem, kind(), **SETTINGS | {"steps": 0, "seed": s}) for s in (7, 8))
-    assert not np.array_equal(start.solutions, other.solutions)
+    blind = kind(altitudes="flat") if kind is gh.RiverFormation else kind()
+    start, other = (gh.solve(problem, blind, **SETTINGS | {"steps": 0, "seed": s}) for s in (7, 8))
+    assert start.to_dict()["solutions"] != other.to_dict()["solutions"]
     result = gh.solve(problem, kind(), **SETTINGS | {"steps": 300})
     gain = np.median(start.values) - np.median(result.values)
     assert result.feasible

@@ -14,6 +14,7 @@ from . import (
     qap,
     records,
     regressions,
+    rivers,
     sampler,
     scale,
     startup,
@@ -32,6 +33,8 @@ SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "functions": functions.rows,
     "regressions": regressions.rows,
     "qap": qap.rows,
+    "steiner": rivers.steiner,
+    "erosion": rivers.erosion,
     "startup": startup.rows,
     "scale": scale.rows,
 }

@@ -7,10 +7,11 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from benchmarks.instances import random_graph
+from benchmarks.instances import random_graph, random_grid
 from benchmarks.peers import Peers
 from benchmarks.settings import Settings
 from benchmarks.tables import Row
@@ -40,6 +41,18 @@ def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
             points = np.random.default_rng(size).random((size, 2))
             np.savetxt(path, points, "%.7f", ",", header="x,y", comments="")
             yield _measure(f"{size:,} cities", settings, path, "--problem", "tsp")
+        for side in (70, 224, 708)[: 1 if settings.quick else None]:
+            path, grid = Path(folder) / "grid.stp", random_grid(side)
+            write_stp(path, grid, np.random.default_rng(side).choice(side**2, 7 * side, False))
+            yield _measure(f"a Steiner tree in {grid.nnz:,} edges", settings, path)
+
+
+def write_stp(path: Path, graph: Any, terminals: np.ndarray) -> None:
+    with path.open("w") as file:
+        print(f"SECTION Graph\nNodes {graph.shape[0]}\nEdges {graph.nnz}", file=file)
+        np.savetxt(file, np.column_stack([graph.row + 1, graph.col + 1, graph.data]), "E %d %d %d")
+        print(f"END\nSECTION Terminals\nTerminals {len(terminals)}", file=file)
+        np.savetxt(file, terminals + 1, "T %d", footer="END", comments="")
 
 
 def _measure(name: str, settings: Settings, path: Path, *options: str) -> Row:

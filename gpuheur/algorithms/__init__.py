@@ -1,11 +1,12 @@
 """The algorithms, and which one a problem gets by default."""
 
-from gpuheur.problems import Continuous, Problem, SpinProblem, Tsp
+from gpuheur.problems import Continuous, Network, Problem, SpinProblem, Tsp
 
 from .base import Algorithm, Run, Search
 from .colonies import AntColony, PheromoneAnnealing
 from .genetic_annealing import GeneticAnnealing
 from .population_annealing import PopulationAnnealing
+from .river_formation import RiverFormation
 from .simulated_annealing import SimulatedAnnealing
 from .spliced_annealing import SplicedAnnealing
 from .spliced_local_search import SplicedLocalSearch
@@ -20,12 +21,14 @@ _KINDS: list[type[Algorithm]] = [
     SplicedLocalSearch,
     AntColony,
     PheromoneAnnealing,
+    RiverFormation,
 ]
 ALGORITHMS = {kind.name: kind for kind in _KINDS}
 _DEFAULTS: list[tuple[type, type[Algorithm]]] = [
     (SpinProblem, SplicedAnnealing),
     (Tsp, SplicedLocalSearch),
     (Continuous, GeneticAnnealing),
+    (Network, RiverFormation),
     (Problem, SimulatedAnnealing),
 ]
 

@@ -82,6 +82,10 @@ class Search(ABC):
         """Do a launch's worth of any work that precedes the first step; False if none was left."""
         return False
 
+    def halted(self) -> tuple[str, int] | None:
+        """If the algorithm's own rule has stopped it: the reason, and the tick."""
+        return None
+
     def details(self) -> dict[str, Any]:
         """What the algorithm has to report beyond solutions: numbers and arrays."""
         return {}
@@ -99,9 +103,5 @@ class Search(ABC):
         """The cost of the member that `best` would give first, and the tick of the last record."""
 
     @abstractmethod
-    def best(self, count: int) -> np.ndarray:
-        """The best members' solutions, a row each, best first."""
-
-    @abstractmethod
-    def in_order(self) -> np.ndarray:
-        """Every member's solution, unsorted."""
+    def best(self, count: int) -> np.ndarray | list[np.ndarray]:
+        """The best members' solutions, best first."""

@@ -76,6 +76,7 @@ class Population(Search):
         return self.layout.solutions(states, np.argsort(costs, kind="stable")[:count])
 
     def in_order(self) -> np.ndarray:
+        """Every member's solution, unsorted."""
         return self.layout.solutions(self._returned()[0], np.arange(self.population))
 
 

@@ -14,6 +14,7 @@ STOP_REASONS = {
     "target": "on reaching the target",
     "patience": "when it stopped improving",
     "optimal": "at once: the solution is optimal",
+    "converged": "when the population agreed",
     "interrupted": "on Ctrl-C",
 }
 

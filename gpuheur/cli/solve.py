@@ -37,6 +37,9 @@ def command(
     start: Annotated[str | None, INSTANCE] = None,
     end: Annotated[str | None, INSTANCE] = None,
     metric: Annotated[str | None, INSTANCE] = None,
+    source: Annotated[int | None, INSTANCE, NUMBER] = None,
+    sink: Annotated[int | None, INSTANCE, NUMBER] = None,
+    terminals: Annotated[str | None, INSTANCE] = None,
     time_limit: Annotated[str | None, LIMIT, NUMBER] = None,
     steps: Annotated[str | None, LIMIT, NUMBER] = None,
     target: Annotated[str | None, LIMIT, NUMBER] = None,
@@ -73,6 +76,12 @@ def command(
         Find an open path that ends at this city.
     metric
         The distance between points, such as euclidean, manhattan or haversine.
+    source
+        Find a path from this node, by the file's own number.
+    sink
+        Find a path to this node.
+    terminals
+        Find a tree that joins these nodes, as in 1,5,9, in place of any that the file lists.
     time_limit
         Seconds for set-up and search. Reading the file and first-time compilation are outside it.
     steps
@@ -101,7 +110,9 @@ def command(
         Show progress on standard error.
     """
     reading = {"layout": layout, "instance": instance, "start": start, "end": end, "metric": metric}
-    model = gh.read(file, format, problem=problem, maximize=maximize, **reading)
+    nodes = terminals and [number(word) for word in terminals.replace(",", " ").split()]
+    joining = {"source": source, "sink": sink, "terminals": nodes}
+    model = gh.read(file, format, problem=problem, maximize=maximize, **reading, **joining)
     if output is not None:
         formats.check_output(output, model)
         if output.exists() and output.samefile(file):

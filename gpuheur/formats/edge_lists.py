@@ -25,12 +25,12 @@ def undirected(size: int, rows: np.ndarray, columns: np.ndarray, values: np.ndar
 
 
 def read_gset(source: Source) -> MaxCut:
-    _drop_comments(source, "#%")
+    drop_comments(source, "#%")
     return MaxCut(undirected(*_counted(source, 0, None)))
 
 
 def read_orlib(source: Source, *, instance: int | None = None, maximize: bool = True) -> Qubo:
-    _drop_comments(source, "#%")
+    drop_comments(source, "#%")
     size, rows, columns, values = _counted(source, *_find_instance(source, instance))
     # A line off the diagonal stands for both Q[i, j] and Q[j, i]. Doubling it here could wrap.
     off = rows != columns
@@ -43,8 +43,8 @@ def read_biqmac(source: Source, *, maximize: bool = False) -> Qubo:
 
 
 def read_qbsolv(source: Source, *, maximize: bool = False) -> Qubo:
-    _drop_comments(source, "cC#")
-    words, line, end = _header(source, 0)
+    drop_comments(source, "cC#")
+    words, line, end = header(source, 0)
     if len(words) != 6 or [word.lower() for word in words[:2]] != ["p", "qubo"]:
         raise source.error("expected 'p qubo TOPOLOGY NODES DIAGONALS COUPLERS'", line)
     size = source.count(words[3], "the number of nodes", line)
@@ -52,12 +52,12 @@ def read_qbsolv(source: Source, *, maximize: bool = False) -> Qubo:
     return Qubo(sparse(*_body(source, end, None, size, count, first=0)), maximize=maximize)
 
 
-def _drop_comments(source: Source, marks: str) -> None:
+def drop_comments(source: Source, marks: str) -> None:
     if any(mark in source.text for mark in marks):
         source.text = re.sub(rf"\n[ \t]*[{marks}].*", "\n", source.text)
 
 
-def _header(source: Source, start: int) -> tuple[list[str], int, int]:
+def header(source: Source, start: int) -> tuple[list[str], int, int]:
     """The words of the next line that has any, that line's number, and where it ends."""
     found = _LINE.search(source.text, start)
     if found is None:
@@ -67,11 +67,11 @@ def _header(source: Source, start: int) -> tuple[list[str], int, int]:
 
 def _find_instance(source: Source, instance: int | None) -> tuple[int, int | None]:
     """Where one instance starts and ends. OR-Library's originals begin with how many they hold."""
-    words, line, end = _header(source, 0)
+    words, line, end = header(source, 0)
     spans: list[tuple[int, int | None]] = [(0, None)]
     if len(words) == 1:
         stated = source.count(words[0], "the number of instances", line)
-        starts = [header.start() for header in _PAIR.finditer(source.text, end)]
+        starts = [found.start() for found in _PAIR.finditer(source.text, end)]
         if len(starts) != stated or not starts:
             raise source.error(
                 f"{stated} instances are promised, but {len(starts)} lines are of the form "
@@ -90,7 +90,7 @@ def _counted(
     source: Source, start: int, end: int | None
 ) -> tuple[int, np.ndarray, np.ndarray, np.ndarray]:
     """A line `n m`, and then m entries with nodes from 1."""
-    words, line, body = _header(source, start)
+    words, line, body = header(source, start)
     if len(words) != 2:
         found = " ".join(words)[:60]
         raise source.error(f"expected the header 'NODES ENTRIES', but found {found!r}", line)

@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
-from gpuheur.formats import edge_lists, qaplib, spreadsheet, tsplib
+from gpuheur.formats import edge_lists, graphs, qaplib, spreadsheet, tsplib
 from gpuheur.formats.source import FilePath, Source
 from gpuheur.problems import Problem, Tsp
 from gpuheur.problems.tsplib import is_tsplib95
@@ -28,6 +28,8 @@ FORMATS = {
     "orlib": Format(edge_lists.read_orlib, "qubo", ()),
     "biqmac": Format(edge_lists.read_biqmac, "qubo", (".sparse",)),
     "qaplib": Format(qaplib.read_qaplib, "qap", ()),
+    "stp": Format(graphs.read_stp, "network", (".stp",), r"SECTION[ \t]+Graph\b"),
+    "dimacs": Format(graphs.read_dimacs, "network", (), r"p[ \t]+sp\b"),
     "csv": Format(spreadsheet.read_csv, None, (".csv", ".tsv")),
 }
 
@@ -48,7 +50,8 @@ def read(
 
     The other options, each ignored if None: `start`, `end` and `metric` for tours, `instance`
     (from 1) for an OR-Library file that holds several, and `layout` ("points", "matrix" or
-    "edges") for a CSV file that could be more than one of those.
+    "edges") for a CSV file that could be more than one of those. An stp or dimacs file takes a
+    `source` and a `sink` for a path, or `terminals` for a tree, by the file's own numbers.
     """
     if format is not None and format.lower() not in FORMATS:
         raise ValueError(f"unknown format {format!r}; choose from {', '.join(FORMATS)}")
@@ -56,8 +59,8 @@ def read(
     name = format.lower() if format else _recognise(source)
     chosen = FORMATS[name]
     options = {key: value for key, value in options.items() if value is not None}
-    accepted = inspect.signature(chosen.reader).parameters
-    if unknown := sorted(options.keys() - accepted.keys()):
+    accepted = list(inspect.signature(chosen.reader).parameters)[1:]
+    if unknown := sorted(options.keys() - accepted):
         raise source.error(f"{unknown[0]}= does not apply to the {name} format")
     if problem is not None and chosen.problem is None:
         options["problem"] = problem.lower()

@@ -16,7 +16,7 @@ from gpuheur.formats.numbers import Numbers
 from gpuheur.formats.source import FilePath, Source
 from gpuheur.formats.table import find_delimiter, rows_of
 from gpuheur.formats.tsplib import read_tour, tour_text
-from gpuheur.problems import Problem, Tsp
+from gpuheur.problems import Network, Problem, Tree, Tsp
 from gpuheur.result import Result
 
 
@@ -45,7 +45,7 @@ def write_solution(path: FilePath, problem: Problem, result: Result) -> None:
     elif suffix == ".tour":
         write_atomically(path, tour_text(Path(path).name, result.solution, result.value))
     else:
-        write_atomically(path, _csv_text(problem, result.solution.tolist()))
+        write_atomically(path, _csv_text(problem, result.solution))
 
 
 def read_solution(path: FilePath, problem: Problem) -> np.ndarray:
@@ -64,6 +64,10 @@ def read_solution(path: FilePath, problem: Problem) -> np.ndarray:
             solution = Numbers.parse(source).values
             if isinstance(problem, Tsp) and 0 not in solution:
                 solution = solution - 1
+            if isinstance(problem, Tree) and not len(solution) % 2:
+                solution = solution.reshape(-1, 2)
+        elif isinstance(problem, Network):
+            solution = _nodes_from_csv(source, problem)
         else:
             solution = _from_csv(source, problem)
         return problem.check(solution)
@@ -88,13 +92,19 @@ def _cell(label: Hashable) -> str:
     return "'" + text if risky else text
 
 
-def _csv_text(problem: Problem, solution: list[int]) -> str:
-    indices = solution if isinstance(problem, Tsp) else range(problem.size)
-    columns: dict[str, Any] = {"index": indices}
-    if problem.labels is not None:
-        columns["label"] = [_cell(problem.labels[i]) for i in indices]
-    if not isinstance(problem, Tsp):
-        columns["value"] = solution
+def _index_columns(problem: Problem) -> list[str]:
+    return ["from", "to"] if isinstance(problem, Tree) else ["index"]
+
+
+def _csv_text(problem: Problem, solution: np.ndarray) -> str:
+    lists_nodes, names = isinstance(problem, Tsp | Network), _index_columns(problem)
+    indices = solution.reshape(-1, len(names)).T.tolist() if lists_nodes else [range(problem.size)]
+    columns: dict[str, Any] = dict(zip(names, indices, strict=True))
+    for name in names if problem.labels is not None else ():
+        title = "label" if name == "index" else f"{name} label"
+        columns[title] = [_cell(problem.labels[i]) for i in columns[name]]  # type: ignore[index]
+    if not lists_nodes:
+        columns["value"] = solution.tolist()
     text = io.StringIO()
     csv.writer(text).writerows([list(columns), *zip(*columns.values(), strict=True)])
     return text.getvalue()
@@ -130,3 +140,17 @@ def _from_csv(source: Source, problem: Problem) -> list[Any]:
     if len(found) != problem.size:
         raise source.error(f"there are {len(found)} rows, but the problem has {problem.size}", line)
     return list(found) if isinstance(problem, Tsp) else [found[i] for i in range(problem.size)]
+
+
+def _nodes_from_csv(source: Source, problem: Network) -> list[Any]:
+    rows, names = rows_of(source, find_delimiter(source)), _index_columns(problem)
+    line, header = next(rows, (1, []))
+    header = [cell.lower() for cell in header]
+    if missing := [name for name in names if name not in header]:
+        raise source.error(f"the header has no {missing[0]!r} column", line)
+    found = []
+    for line, cells in rows:
+        row = dict(zip(header, cells, strict=False))
+        with source.blamed(line):
+            found.append([int(row.get(name, "")) for name in names])
+    return found if isinstance(problem, Tree) else [node for (node,) in found]

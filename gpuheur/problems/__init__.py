@@ -2,10 +2,12 @@
 
 from gpuheur.problems.base import Problem
 from gpuheur.problems.custom import Custom
+from gpuheur.problems.networks import Network, ShortestPath, SteinerTree, Tree
 from gpuheur.problems.objectives import Bitstring, Continuous, Objective, Permutation
 from gpuheur.problems.qap import Qap
 from gpuheur.problems.spins import Ising, MaxCut, Qubo, SpinProblem
 from gpuheur.problems.tsp import Tsp
+from gpuheur.problems.variable_costs import VariableCostTree
 
 __all__ = [
     "Bitstring",
@@ -13,11 +15,16 @@ __all__ = [
     "Custom",
     "Ising",
     "MaxCut",
+    "Network",
     "Objective",
     "Permutation",
     "Problem",
     "Qap",
     "Qubo",
+    "ShortestPath",
     "SpinProblem",
+    "SteinerTree",
+    "Tree",
     "Tsp",
+    "VariableCostTree",
 ]

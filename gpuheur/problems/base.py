@@ -12,7 +12,8 @@ class Problem(ABC):
     """A validated instance, scored exactly on the host. It never changes once built."""
 
     size: int
-    """The number of variables, vertices or cities: the length of a solution."""
+    """The number of variables, vertices, cities or nodes."""
+    solution_dimensions: int = 1
     maximize: bool = False
     labels: Sequence[Hashable] | None = None
     """The input's own name for each index, if it had names."""

@@ -107,9 +107,10 @@ def require_room(total: int | float, what: str, limit: int = EXACT_LIMIT) -> Non
         raise ValueError(f"{what} are too large to add up as floats; scale them down")
 
 
-def as_labels(labels: Iterable[Hashable] | None, size: int | None = None) -> Labels | None:
-    if labels is None:
-        return None
+def as_labels(labels: Iterable[Hashable] | None, size: int | None = None) -> Any:
+    """Labels, None, or a range of consecutive numbers, which takes no memory."""
+    if labels is None or (isinstance(labels, range) and (labels.step, len(labels)) == (1, size)):
+        return labels
     names = Labels(labels.tolist() if isinstance(labels, np.ndarray) else labels)
     if size is not None and len(names) != size:
         raise ValueError(f"there are {len(names)} labels for a problem of size {size}")
@@ -131,12 +132,16 @@ def indices_of(keys: Iterable[Hashable], labels: Iterable[Hashable]) -> np.ndarr
 
 
 def as_entries(
-    data: Any, name: str, labels: Iterable[Hashable] | None, also: Iterable[Hashable] = ()
+    data: Any,
+    name: str,
+    labels: Iterable[Hashable] | None,
+    also: Iterable[Hashable] = (),
+    weight: str = "weight",
 ) -> Entries:
     """Read a matrix, a dict keyed by pairs, or a graph. `also` adds labels to a dict's own."""
     data = on_host(data)
     if is_graph(data):
-        edges = list(data.edges(data="weight", default=1))
+        edges = list(data.edges(data=weight, default=1))
         return _from_edges(edges, name, as_labels(labels), [*data.nodes, *also])
     if is_dict(data):
         for key in data:

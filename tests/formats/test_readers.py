@@ -141,7 +141,7 @@ def test_a_long_file_keeps_late_floats_and_line_numbers(load):
         ("orlib", f"2 1\n1 2 {2**62}\n", "too large"),
         ("qbsolv", EDGES, "line 1: expected 'p qubo"),
         ("qbsolv", QBSOLV.replace("1 2 4", "1 4 4"), "line 6: 4 is not a node from 0 to 3"),
-        (None, EDGES, "tsplib, gset, qbsolv, orlib, biqmac, qaplib, csv"),
+        (None, EDGES, "tsplib, gset, qbsolv, orlib, biqmac, qaplib, stp, dimacs, csv"),
         (None, POINTS.replace("2 3 0", "3 3 0"), "line 8: 3 is a repeated node"),
         (None, POINTS.replace("2 3 0\n", ""), "line 8: the header promises 4 nodes"),
         (None, POINTS.replace("2 3 0", "two 3 0"), "line 8: 'two' is not"),
