@@ -108,6 +108,11 @@ def atomic_add(array: np.ndarray, index: Any, value: Any) -> Any:
 
 
 @linked
+def atomic_min(array: np.ndarray, index: Any, value: Any) -> Any:
+    """Lower an integer that any team may be lowering; return what it held."""
+
+
+@linked
 def shared_add(array: np.ndarray, index: Any, value: Any) -> Any:
     """Like `atomic_add`, for memory that only this team touches; on the CPU that costs nothing."""
 

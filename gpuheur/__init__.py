@@ -12,22 +12,27 @@ if TYPE_CHECKING:
     from .algorithms import SimulatedAnnealing as SimulatedAnnealing
     from .algorithms import SplicedAnnealing as SplicedAnnealing
     from .algorithms import SplicedLocalSearch as SplicedLocalSearch
+    from .algorithms import StochasticDiffusion as StochasticDiffusion
     from .api import solve as solve
     from .backends import DeviceError as DeviceError
     from .formats import read as read
     from .problems import Bitstring as Bitstring
     from .problems import Continuous as Continuous
     from .problems import Custom as Custom
+    from .problems import HypothesisSearch as HypothesisSearch
+    from .problems import ImageSearch as ImageSearch
     from .problems import Ising as Ising
     from .problems import MaxCut as MaxCut
     from .problems import Permutation as Permutation
     from .problems import Problem as Problem
     from .problems import Qap as Qap
     from .problems import Qubo as Qubo
+    from .problems import SequenceSearch as SequenceSearch
     from .problems import ShortestPath as ShortestPath
     from .problems import SteinerTree as SteinerTree
     from .problems import Tsp as Tsp
     from .problems import VariableCostTree as VariableCostTree
+    from .result import Cluster as Cluster
     from .result import Interrupted as Interrupted
     from .result import Progress as Progress
     from .result import Result as Result
@@ -43,6 +48,7 @@ _EXPORTS = {
         "SimulatedAnnealing",
         "SplicedAnnealing",
         "RiverFormation",
+        "StochasticDiffusion",
     ],
     "api": ["solve"],
     "backends": ["DeviceError"],
@@ -58,11 +64,14 @@ _EXPORTS = {
         "Problem",
         "Qubo",
         "Tsp",
+        "HypothesisSearch",
+        "ImageSearch",
+        "SequenceSearch",
         "ShortestPath",
         "SteinerTree",
         "VariableCostTree",
     ],
-    "result": ["Interrupted", "Progress", "Result"],
+    "result": ["Cluster", "Interrupted", "Progress", "Result"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_HOMES)

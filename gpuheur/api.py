@@ -16,7 +16,7 @@ from .driver import Driver
 from .formats import as_problem
 from .problems import Problem
 from .progress import reporter
-from .result import Interrupted, Progress, Result, stacked
+from .result import Interrupted, Progress, Result
 from .validation import real, whole
 
 MOST_THREADS = 4096
@@ -116,7 +116,7 @@ def _as_rows(problem: Problem, initial: Any) -> np.ndarray:
     initial = initial.get() if hasattr(initial, "__cuda_array_interface__") else initial
     several = _depth(problem, initial) > problem.solution_dimensions
     try:
-        return stacked([problem.check(row) for row in (initial if several else [initial])])
+        return problem.check_each(initial if several else [initial])
     except ValueError as error:
         raise ValueError(f"initial: {error}") from None
 

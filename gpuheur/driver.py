@@ -12,7 +12,7 @@ from .algorithms import Algorithm, Run, Search
 from .budget import Budget
 from .clock import OutOfTime
 from .interrupts import deferred_interrupt
-from .problems import Problem
+from .problems import Hypotheses, Problem
 from .ranking import Scored, ranked, reaches, score
 from .result import Progress, Result, stacked
 from .trivial import evident_solutions, stopgap
@@ -149,10 +149,13 @@ class Driver:
         if not self.history:
             self._report(best[0], 1.0)
         self.history[-1] = replace(self.history[-1], step=self.step, value=best[0].value)
+        details = (search.details() if search else {}) | problem.details(best[0].solution)
+        if isinstance(problem, Hypotheses) and not search:
+            details = {"found": False, "clusters": []}
         return Result(
             value=best[0].value,
             solution=best[0].solution,
-            feasible=best[0].feasible,
+            feasible=best[0].feasible and details.get("found", True),
             values=np.array([entry.value for entry in best]),
             solutions=stacked([entry.solution for entry in best]),
             labelled=problem.labelled(best[0].solution),
@@ -165,5 +168,5 @@ class Driver:
             seconds=clock.seconds,
             compile_seconds=clock.compile_seconds,
             history=self.history,
-            details=(search.details() if search else {}) | problem.details(best[0].solution),
+            details=details,
         )

@@ -14,7 +14,7 @@ from .backends.arguments import flatten
 from .backends.cpu import CpuBackend
 from .backends.cuda import compiled
 from .clock import Clock
-from .problems import MaxCut, Problem, Qap, Qubo, SteinerTree, Tsp
+from .problems import ImageSearch, MaxCut, Problem, Qap, Qubo, SequenceSearch, SteinerTree, Tsp
 
 
 class _AlsoForGpus(CpuBackend):
@@ -24,7 +24,7 @@ class _AlsoForGpus(CpuBackend):
         super().__init__(clock, 1)
         self.host, self.architectures = CpuBackend(clock, 1), architectures
 
-    set_up = Backend.set_up  # Through `launch`, in one piece.
+    set_up, launch_waves = Backend.set_up, Backend.launch_waves  # Through `launch`.
 
     def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         for architecture in self.architectures:
@@ -59,3 +59,5 @@ def specimens() -> Iterator[tuple[str, Problem]]:
         yield f"tours with {bits}-bit distances", Tsp(random.integers(0, 1 << bits, (20, 20)))
     yield "quadratic assignment", Qap(*random.integers(0, 9, (2, 8, 8)))
     yield "paths and trees", SteinerTree(weights >> 30, [0, 5, 9])
+    yield "sequences", SequenceSearch("a specimen text", "specimen")
+    yield "images", ImageSearch(weights, weights)

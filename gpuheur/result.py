@@ -6,7 +6,7 @@ import math
 import os
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 
@@ -30,6 +30,15 @@ class Progress:
     @property
     def best(self) -> int | float:
         return self.value
+
+
+class Cluster(NamedTuple):
+    """Agents of a swarm that are active at the same hypothesis."""
+
+    solution: Any
+    size: int
+    value: int | float
+    labelled: Any
 
 
 @dataclass(kw_only=True, eq=False, repr=False)
@@ -65,8 +74,9 @@ class Result:
             raise AttributeError(f"this result has no {name!r}") from None
 
     def __repr__(self) -> str:
+        verdict = "found" if "found" in self.details else "feasible"
         return (
-            f"Result(value={self.value}, feasible={self.feasible}, "
+            f"Result(value={self.value}, {verdict}={self.feasible}, "
             f"stop_reason={self.stop_reason!r}, steps={self.steps}, population={self.population}, "
             f"seconds={self.seconds:.3g}, device={self.device!r}, seed={self.seed})"
         )
@@ -133,10 +143,7 @@ class Result:
                 for entry in record["history"]
             ],
             labelled=labelled,
-            details={
-                key: _values(value) if isinstance(value, list) else _number(value)
-                for key, value in record["details"].items()
-            },
+            details={key: _detail(key, value) for key, value in record["details"].items()},
         )
         return cls(**fields)
 
@@ -168,6 +175,7 @@ def _fields(instance: Any) -> dict[str, Any]:
 def _plain(value: Any) -> Any:
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist() if value.dtype.kind in "biu" else _plain(value.tolist())
+    value = value._asdict() if isinstance(value, Cluster) else value
     if isinstance(value, dict):
         return {key: _plain(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
@@ -187,6 +195,12 @@ def _parameter(value: Any) -> Any:
     if isinstance(value, str) and value.startswith("function "):
         return "function"
     return _number(value)
+
+
+def _detail(key: str, value: Any) -> Any:
+    if key == "clusters":
+        return [Cluster(**entry | {"solution": _array(entry["solution"], None)}) for entry in value]
+    return _values(value) if isinstance(value, list) else _number(value)
 
 
 def _label(value: Any) -> Any:

@@ -1,5 +1,6 @@
 """The devices that tests run on. `ptx` is the CUDA backend with ptxrun in place of CuPy."""
 
+import re
 from contextlib import closing, contextmanager, nullcontext
 from functools import cache
 from unittest import mock
@@ -10,6 +11,7 @@ import ptxrun
 import gpuheur as gh
 from gpuheur.backends import open_backend
 from gpuheur.backends.cuda import SHARED_BYTES
+from gpuheur.backends.cuda_compiler import assemble
 
 PTX_MODES = {"ptx": {}, "ptx-backwards": {"backwards": True}, "ptx-races": {"races": True}}
 GPU_DEVICES = [*PTX_MODES, "cuda"]
@@ -104,3 +106,14 @@ def backend_for(device):
     context, name = _context(device)
     with context, closing(open_backend(name, None)) as backend:
         yield backend
+
+
+def assert_kernels_fit(architecture, problem, algorithm):
+    with pretending(PtxGpu(architecture)) as gpu:
+        gh.solve(problem, algorithm, device="cuda", steps=2, seed=0, population=8)
+    assert gpu.launches
+    for ptx in {code.ptx for code, _ in gpu.launches}:
+        cubin, report = assemble(ptx, architecture)  # Fails past the limits on threads and memory.
+        assert cubin.startswith(b"\x7fELF")
+        assert "malloc" not in ptx
+        assert int(re.findall(r"(\d+) bytes spill stores", report)[0]) <= 16, report

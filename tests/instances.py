@@ -3,6 +3,7 @@
 import itertools
 
 import numpy as np
+from scipy.ndimage import gaussian_filter, map_coordinates
 
 import gpuheur as gh
 
@@ -74,3 +75,12 @@ def cardinality(penalty, size=120, chosen=40):
     costs = np.random.default_rng(0).integers(0, 100, size)
     matrix = np.full((size, size), penalty) + np.diag(costs - 2 * chosen * penalty)
     return gh.Qubo(matrix, offset=penalty * chosen**2), np.sort(costs)[:chosen].sum()
+
+
+def planted_picture(size, side, pose=None, seed=0):
+    """A cloudy picture, a template cut from it at the pose, and the pose."""
+    picture = gaussian_filter(np.random.default_rng(seed).random((size, size)), side / 16)
+    x, y, angle, scale = pose = pose or (size * 0.4, size * 0.55, 130, 1.2)
+    v, u = np.indices((side, side)) - (side - 1) / 2
+    points = x + 1j * y + (u + 1j * v) * scale * np.exp(-1j * np.radians(angle))
+    return picture, map_coordinates(picture, [points.imag, points.real], order=1), pose

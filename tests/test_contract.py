@@ -1,16 +1,14 @@
 """What every algorithm owes on every problem that it takes, on every device."""
 
-import re
 from functools import cache
 
 import numpy as np
 import pytest
-from devices import GPU_DEVICES, PtxGpu, pretending, solve_on
+from devices import GPU_DEVICES, assert_kernels_fit, solve_on
 from instances import dense, grid, one_hot, points, sparse_weights, with_hub
 
 import gpuheur as gh
 from gpuheur.algorithms import ALGORITHMS
-from gpuheur.backends.cuda_compiler import assemble
 
 
 def forbidding():
@@ -130,11 +128,4 @@ def test_a_warm_start_is_never_lost(kind, name, device):
 
 @pytest.mark.parametrize("architecture", [75, pytest.param(90, marks=pytest.mark.slow)])
 def test_kernels_fit_the_device(kind, name, architecture):
-    with pretending(PtxGpu(architecture)) as gpu:
-        gh.solve(EVERY[name], kind(), device="cuda", steps=2, seed=0, population=8)
-    assert gpu.launches
-    for ptx in {code.ptx for code, _ in gpu.launches}:
-        cubin, report = assemble(ptx, architecture)  # Fails past the limits on threads and memory.
-        assert cubin.startswith(b"\x7fELF")
-        assert "malloc" not in ptx
-        assert int(re.findall(r"(\d+) bytes spill stores", report)[0]) <= 16, report
+    assert_kernels_fit(architecture, EVERY[name], kind())

@@ -61,3 +61,27 @@ def test_the_manuals_code_runs_and_prints(page, capsys):
     for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(block, names)
     assert bool(capsys.readouterr().out) == ("print(" in text)
+
+
+def test_queen_of_hearts():
+    names = example("queen_of_hearts")
+    assert names["NAMES"][names["result"].solution] == "queen of hearts"
+    assert (names["result"].stop_reason, names["result"].activity[-1]) == ("converged", 1)
+
+
+def test_restaurant_game():
+    names = example("restaurant_game")
+    assert names["result"].clusters[0].solution == names["good"].sum(axis=1).argmax()
+
+
+def test_radio_mast():
+    names = example("radio_mast")
+    on_a_grid = max(map(names["problem"].evaluate, range(5, 10_000, 97)))
+    assert names["result"].found
+    assert names["result"].value >= on_a_grid
+
+
+def test_robot_location():
+    names = example("robot_location")
+    assert names["result"].found
+    np.testing.assert_allclose(names["result"].solution, names["truth"], atol=0.2)

@@ -11,6 +11,7 @@ from . import (
     cuts,
     functions,
     optima,
+    patterns,
     qap,
     records,
     regressions,
@@ -35,6 +36,9 @@ SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "qap": qap.rows,
     "steiner": rivers.steiner,
     "erosion": rivers.erosion,
+    "swarms": patterns.swarms,
+    "genome": patterns.genome,
+    "pictures": patterns.pictures,
     "startup": startup.rows,
     "scale": scale.rows,
 }

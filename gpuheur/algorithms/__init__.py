@@ -1,6 +1,6 @@
 """The algorithms, and which one a problem gets by default."""
 
-from gpuheur.problems import Continuous, Network, Problem, SpinProblem, Tsp
+from gpuheur.problems import Continuous, Hypotheses, Network, Problem, SpinProblem, Tsp
 
 from .base import Algorithm, Run, Search
 from .colonies import AntColony, PheromoneAnnealing
@@ -10,6 +10,7 @@ from .river_formation import RiverFormation
 from .simulated_annealing import SimulatedAnnealing
 from .spliced_annealing import SplicedAnnealing
 from .spliced_local_search import SplicedLocalSearch
+from .stochastic_diffusion import StochasticDiffusion
 
 __all__ = ["ALGORITHMS", "Algorithm", "Run", "Search", "choose"]
 
@@ -22,6 +23,7 @@ _KINDS: list[type[Algorithm]] = [
     AntColony,
     PheromoneAnnealing,
     RiverFormation,
+    StochasticDiffusion,
 ]
 ALGORITHMS = {kind.name: kind for kind in _KINDS}
 _DEFAULTS: list[tuple[type, type[Algorithm]]] = [
@@ -29,6 +31,7 @@ _DEFAULTS: list[tuple[type, type[Algorithm]]] = [
     (Tsp, SplicedLocalSearch),
     (Continuous, GeneticAnnealing),
     (Network, RiverFormation),
+    (Hypotheses, StochasticDiffusion),
     (Problem, SimulatedAnnealing),
 ]
 

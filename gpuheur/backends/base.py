@@ -46,6 +46,16 @@ class Backend(ABC):
         is written for one warp.
         """
 
+    def launch_waves(
+        self, kernel: Kernel, waves: int, teams: int, *arguments: Any, warps: int | None = None
+    ) -> None:
+        """Launches that each wait for the last.
+
+        The kernel gets one more argument. That plus `team // teams` is the wave's number.
+        """
+        for wave in range(waves):
+            self.launch(kernel, teams, *arguments, wave, warps=warps)
+
     def set_up(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         """A launch that may be long, and is given up with OutOfTime if the clock runs out."""
         self.clock.check()

@@ -29,6 +29,8 @@ from .user_code import KernelError
 ENTRY = "gpuheur_entry"
 NEEDS_NUMBA, HOLDS_ADDRESSES = 1, 2
 """Flags on the code of users' functions: it calls numba's library; it is valid in one process."""
+CLAIMED, FINISHED = 0, 16
+"""Places in a launch's counts of teams."""
 BATCH_SECONDS = 0.01
 ALIGNMENT = 128
 """Keeps vectors within cache lines, and different arrays' edges off one another's."""
@@ -75,6 +77,12 @@ class CpuBackend(Backend):
     def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         self._run(kernel, 0, teams, arguments)
 
+    def launch_waves(
+        self, kernel: Kernel, waves: int, teams: int, *arguments: Any, warps: int | None = None
+    ) -> None:
+        """Threads wait for one another in the compiled code: waking one costs more than a wave."""
+        self._run(kernel, 0, waves * teams, (*arguments, 0), teams)
+
     def set_up(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         done, batch = 0, self.threads if self.clock.limit < math.inf else teams
         while done < teams:
@@ -84,18 +92,24 @@ class CpuBackend(Backend):
             done += batch
             batch *= 4 if self.clock.seconds - start < BATCH_SECONDS else 1
 
-    def _run(self, kernel: Kernel, first: int, teams: int, arguments: tuple[Any, ...]) -> None:
-        claimed = np.full(1, first, np.int64)
+    def _run(
+        self, kernel: Kernel, first: int, teams: int, arguments: tuple[Any, ...], wave: int = 0
+    ) -> None:
+        counts = np.zeros(FINISHED + 1, np.int64)
+        counts[CLAIMED] = first
         words: list[int] = []
-        types = flatten((claimed, teams, arguments), lambda array: array.ctypes.data, words)
+        types = flatten((counts, teams, wave, arguments), lambda array: array.ctypes.data, words)
         entry, block = self._entry(kernel, types), word_array("q", words)
 
-        def work(_alive: object = (claimed, arguments)) -> None:
+        def work(_alive: object = (counts, arguments)) -> None:
             unused = ctypes.byref(ctypes.c_void_p())
             if entry(unused, unused, block.buffer_info()[0]):
+                counts[FINISHED] = teams  # So that no thread waits for this one.
                 raise KernelError(f"the kernel {kernel.name} raised an exception")
 
-        helpers = [self._pool.submit(work) for _ in range(min(self.threads, teams - first) - 1)]
+        helpers = [
+            self._pool.submit(work) for _ in range(min(self.threads, wave or teams - first) - 1)
+        ]
         try:
             work()
         finally:

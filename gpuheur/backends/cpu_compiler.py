@@ -18,12 +18,14 @@ from numba.extending import intrinsic
 
 from . import simd
 from .arguments import numba_type
-from .cpu import ENTRY, HOLDS_ADDRESSES, NEEDS_NUMBA, target_machine
+from .cpu import CLAIMED, ENTRY, FINISHED, HOLDS_ADDRESSES, NEEDS_NUMBA, target_machine
 from .link import Kernel
 from .loops import define_loop
 from .user_code import explain
 
 strided = define_loop(numba.extending, imputils, numba.types.int64)
+
+give_way = numba.types.ExternalFunction("sched_yield", numba.types.int32())
 
 
 def _span(start: Any, stop: Any) -> Any:
@@ -136,11 +138,16 @@ def _compile(kernel: Kernel, types: Any, jit: Any) -> bytes:
         return packed(words), emit
 
     def entry(words: Any) -> None:
-        claimed, teams, arguments = unpack(words)
-        team = claim(claimed, 0, 1)
+        counts, teams, wave, arguments = unpack(words)
+        team = claim(counts, CLAIMED, 1)
         while team < teams:
+            # Teams are claimed in order, so all that this one waits for are under way.
+            while wave and claim(counts, FINISHED, 0) < team - team % wave:
+                give_way()
             body(team, *arguments)
-            team = claim(claimed, 0, 1)
+            if wave:
+                claim(counts, FINISHED, 1)
+            team = claim(counts, CLAIMED, 1)
 
     signature = (numba.types.voidptr,)
     dispatcher = jit(entry, inline="never")
@@ -153,7 +160,7 @@ def _compile(kernel: Kernel, types: Any, jit: Any) -> bytes:
     called = [function.name for function in module.functions if function.is_declaration]
     variables = [variable.name for variable in module.global_variables]
     flags = NEEDS_NUMBA * any(
-        not (name.startswith("llvm.") or hasattr(math, name)) for name in called
+        not (name.startswith(("llvm.", "sched_yield")) or hasattr(math, name)) for name in called
     )
     flags += HOLDS_ADDRESSES * any(name.startswith("numba.dynamic.globals") for name in variables)
     return bytes([flags]) + machine.emit_object(module)

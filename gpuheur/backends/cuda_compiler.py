@@ -90,6 +90,7 @@ PRIMITIVES = {
     "warp_min": _warp_min,
     "warp_sum": _warp_sum,
     "atomic_add": _atomic_add,
+    "atomic_min": _atomic_min,
     "shared_add": _atomic_add,
     "shared_min": _atomic_min,
     "splat": lambda value: value,

@@ -151,11 +151,16 @@ def ballot(typing, condition):  # type: ignore[no-untyped-def]
     return types.int64(condition), emit
 
 
-@intrinsic
-def atomic_add(typing, array, index, value):  # type: ignore[no-untyped-def]
-    def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        amount = context.cast(builder, values[2], value, array.dtype)
-        pointer = _pointer(context, builder, signature, values)
-        return builder.atomic_rmw("add", pointer, amount, "monotonic")
+def _atomic(operation: str) -> Any:
+    def typer(typing, array, index, value):  # type: ignore[no-untyped-def]
+        def emit(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+            amount = context.cast(builder, values[2], value, array.dtype)
+            pointer = _pointer(context, builder, signature, values)
+            return builder.atomic_rmw(operation, pointer, amount, "acq_rel")
 
-    return array.dtype(array, index, value), emit
+        return array.dtype(array, index, value), emit
+
+    return intrinsic(typer)
+
+
+atomic_add, atomic_min = _atomic("add"), _atomic("min")

@@ -15,6 +15,7 @@ MISTAKE, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 COMMANDS = {
     "demo": "Solve built-in instances. Needs no file.",
     "solve": "Solve the instance in a file.",
+    "search": "Find a pattern in a text, FASTA or image file.",
     "compile": "Fill the kernel cache ahead of time. Needs no GPU.",
     "info": "Show versions and devices, and why a GPU cannot be used.",
 }
@@ -28,7 +29,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")  # A label may not fit the locale.
     with _messages_on_stderr():
         try:
-            _app()(sys.argv[1:] if arguments is None else list(arguments))
+            status = _app()(sys.argv[1:] if arguments is None else list(arguments))
             sys.stdout.flush()
         except KeyboardInterrupt:
             return INTERRUPTED
@@ -39,7 +40,7 @@ def main(arguments: Sequence[str] | None = None) -> int:
         except (CycloptsError, ValueError, OSError, MemoryError) as error:
             log.error("gpuheur: error: %s", _explain(error))
             return MISTAKE
-    return 0
+    return status or 0
 
 
 def _app() -> App:

@@ -13,7 +13,7 @@ from gpuheur.algorithms import ALGORITHMS, Algorithm
 from gpuheur.problems import Problem
 
 GROUP = Group("Algorithm", sort_key=3)
-Command = TypeVar("Command", bound=Callable[..., None])
+Command = TypeVar("Command", bound=Callable[..., Any])
 
 
 def number(text: str | None) -> Any:
@@ -26,14 +26,18 @@ def number(text: str | None) -> Any:
     return text
 
 
-def with_algorithm_options(command: Command) -> Command:
-    """Replace the command's closing `**keywords` with an option for each algorithm's each field."""
-    signature = inspect.signature(command)
-    *own, _ = signature.parameters.values()
-    names = dict.fromkeys(name for kind in ALGORITHMS.values() for name in _fields(kind))
-    extended = signature.replace(parameters=[*own, *map(_option, names)])
-    command.__signature__ = extended  # type: ignore[attr-defined]
-    return command
+def with_algorithm_options(*kinds: type[Algorithm]) -> Callable[[Command], Command]:
+    """Replace a command's closing `**keywords` with an option for each algorithm's each field."""
+
+    def extend(command: Command) -> Command:
+        signature = inspect.signature(command)
+        *own, _ = signature.parameters.values()
+        names = dict.fromkeys(name for kind in kinds for name in _fields(kind))
+        extended = signature.replace(parameters=[*own, *(_option(name, kinds) for name in names)])
+        command.__signature__ = extended  # type: ignore[attr-defined]
+        return command
+
+    return extend
 
 
 def build_algorithm(name: str | None, given: dict[str, Any], problem: Problem) -> Algorithm | None:
@@ -71,9 +75,9 @@ def _types(kind: type[Algorithm], name: str) -> set[Any]:
     return {get_origin(member) or member for member in members} - {type(None)}
 
 
-def _option(name: str) -> inspect.Parameter:
+def _option(name: str, among: Sequence[type[Algorithm]]) -> inspect.Parameter:
     """Its value stays text until the algorithm is known, since each may give it its own type."""
-    owners = [kind for kind in ALGORITHMS.values() if name in _fields(kind)]
+    owners = [kind for kind in among if name in _fields(kind)]
     meanings: dict[str, list[str]] = {}
     for kind in owners:
         meanings.setdefault(_meaning(kind, name), []).append(kind.name)

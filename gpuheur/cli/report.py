@@ -2,8 +2,10 @@
 
 from itertools import islice
 
+import numpy as np
+
 from gpuheur.problems import Problem
-from gpuheur.result import Result
+from gpuheur.result import Cluster, Result
 
 from .text import print_facts
 
@@ -15,6 +17,7 @@ STOP_REASONS = {
     "patience": "when it stopped improving",
     "optimal": "at once: the solution is optimal",
     "converged": "when the population agreed",
+    "exhausted": "after covering the space many times",
     "interrupted": "on Ctrl-C",
 }
 
@@ -24,11 +27,17 @@ def print_result(name: str, problem: Problem, result: Result, **more: object) ->
     verdict = "maximised" if problem.maximize else "minimised"
     if not result.feasible:
         verdict = "INFEASIBLE: no solution that was found meets every constraint"
+    if result.details.get("found") is False:
+        verdict = "NOT FOUND: no stable cluster formed at a match; this is only the best tried"
     facts: dict[str, object] = {"value": f"{result.value} ({verdict})"}
     if len(result.values) > 1:
         facts["kept"] = _abbreviated(result.values.tolist())
     facts |= {
-        "solution": _abbreviated(result.labelled or result.solution.tolist()),
+        "solution": _shown(result),
+        **{
+            f"cluster {place}": f"{_shown(one)}, value {one.value:g}, {one.size:,} agents"
+            for place, one in enumerate(result.details.get("clusters", ()), 1)
+        },
         "search": f"{result.algorithm.name}, population {result.population:,}, "
         f"{result.steps:,} steps, seed {result.seed}",
         "time": f"{result.seconds:.2f} s on {result.device}"
@@ -39,8 +48,16 @@ def print_result(name: str, problem: Problem, result: Result, **more: object) ->
     print_facts(title, facts | more, "bold" if result.feasible else "bold red")
 
 
+def _shown(found: Result | Cluster) -> str:
+    return _abbreviated(found.labelled or np.atleast_1d(found.solution).tolist())
+
+
 def _abbreviated(items: list | dict) -> str:
-    words = (f"{k}={v}" for k, v in items.items()) if isinstance(items, dict) else map(str, items)
+    words = (
+        (f"{k}={v:.5g}" if isinstance(v, float) else f"{k}={v}" for k, v in items.items())
+        if isinstance(items, dict)
+        else map(str, items)
+    )
     shown = list(islice(words, WIDTH))
     separator = ", " if any(" " in word for word in shown) else " "
     while len(shown) > 1 and len(separator.join(shown)) > WIDTH:

@@ -16,13 +16,16 @@ from gpuheur.formats.numbers import Numbers
 from gpuheur.formats.source import FilePath, Source
 from gpuheur.formats.table import find_delimiter, rows_of
 from gpuheur.formats.tsplib import read_tour, tour_text
-from gpuheur.problems import Network, Problem, Tree, Tsp
+from gpuheur.problems import Hypotheses, Network, Problem, Tree, Tsp
 from gpuheur.result import Result
 
 
 def check_output(path: FilePath, problem: Problem) -> None:
     """Raise ValueError now if `write_solution` would fail after the search."""
-    suffixes = (".tour", ".csv", ".json") if isinstance(problem, Tsp) else (".csv", ".json")
+    suffixes: tuple[str, ...] = (
+        (".tour", ".csv", ".json") if isinstance(problem, Tsp) else (".csv", ".json")
+    )
+    suffixes = (".json",) if isinstance(problem, Hypotheses) else suffixes
     if Path(path).suffix.lower() not in suffixes:
         kind = type(problem).__name__
         raise ValueError(f"{path}: a {kind}'s solution is written as {' or '.join(suffixes)}")

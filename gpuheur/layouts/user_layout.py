@@ -1,7 +1,7 @@
 """What the layouts of users' own problems share: float costs, and a thread for each chain."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any
 
 import numpy as np
@@ -36,20 +36,8 @@ class UserLayout(Layout):
             return frozen
         return (lambda a, data: frozen(a)) if count == 1 else (lambda a, b, data: frozen(a, b))
 
-    @contextmanager
-    def on_this_device(self) -> Iterator[None]:
-        """Around a first launch. On a GPU, the same functions must have compiled for the CPU."""
-        on_gpu = self.backend is not self.backend.host
-        try:
-            if on_gpu and self.freezer.raises:  # It would silently end a thread.
-                raise CompileError(f"{self.freezer.raises}: it has a raise or an assert")
-            yield
-        except CompileError as error:
-            if not on_gpu:
-                raise
-            raise CpuOnlyError(
-                f"a function compiles only for the CPU ({error}). {REWRITE}"
-            ) from None
+    def on_this_device(self) -> AbstractContextManager[None]:
+        return cpu_only_unless_it_compiles(self.backend, self.freezer)
 
     def each(
         self, kernel: Callable[..., None], members: Members, *arguments: Any, **more: Any
@@ -61,6 +49,20 @@ class UserLayout(Layout):
 
     def anneal(self, members: Members, sweeps: Sweeps) -> None:
         self.each(anneal_each, members, sweeps, **ALONE)
+
+
+@contextmanager
+def cpu_only_unless_it_compiles(backend: Backend, freezer: Freezer) -> Iterator[None]:
+    """Around a first launch. On a GPU, the same functions must have compiled for the CPU."""
+    on_gpu = backend is not backend.host
+    try:
+        if on_gpu and freezer.raises:  # It would silently end a thread.
+            raise CompileError(f"{freezer.raises}: it has a raise or an assert")
+        yield
+    except CompileError as error:
+        if not on_gpu:
+            raise
+        raise CpuOnlyError(f"a function compiles only for the CPU ({error}). {REWRITE}") from None
 
 
 def on_device(data: Any, backend: Backend, what: str = "data") -> Any:

@@ -2,9 +2,12 @@
 
 from gpuheur.problems.base import Problem
 from gpuheur.problems.custom import Custom
+from gpuheur.problems.hypotheses import Hypotheses, HypothesisSearch
+from gpuheur.problems.images import ImageSearch
 from gpuheur.problems.networks import Network, ShortestPath, SteinerTree, Tree
 from gpuheur.problems.objectives import Bitstring, Continuous, Objective, Permutation
 from gpuheur.problems.qap import Qap
+from gpuheur.problems.sequences import SequenceSearch
 from gpuheur.problems.spins import Ising, MaxCut, Qubo, SpinProblem
 from gpuheur.problems.tsp import Tsp
 from gpuheur.problems.variable_costs import VariableCostTree
@@ -13,6 +16,9 @@ __all__ = [
     "Bitstring",
     "Continuous",
     "Custom",
+    "Hypotheses",
+    "HypothesisSearch",
+    "ImageSearch",
     "Ising",
     "MaxCut",
     "Network",
@@ -21,6 +27,7 @@ __all__ = [
     "Problem",
     "Qap",
     "Qubo",
+    "SequenceSearch",
     "ShortestPath",
     "SpinProblem",
     "SteinerTree",

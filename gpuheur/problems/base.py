@@ -1,11 +1,13 @@
 """What the driver, the readers and the writers need from any problem."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
+
+from gpuheur.result import stacked
 
 
 class Problem(ABC):
@@ -21,6 +23,9 @@ class Problem(ABC):
     @abstractmethod
     def check(self, solution: ArrayLike) -> np.ndarray:
         """Return a solution in the form of `Result.solution`, or raise ValueError with why not."""
+
+    def check_each(self, solutions: Iterable[Any]) -> np.ndarray:
+        return stacked([self.check(solution) for solution in solutions])
 
     @abstractmethod
     def evaluate(self, solution: ArrayLike) -> int | float:

@@ -1,0 +1,109 @@
+"""The options that `solve` and `search` share, and the run that they describe."""
+
+import os.path
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Group, Parameter
+
+import gpuheur as gh
+from gpuheur import formats
+from gpuheur.algorithms import Algorithm
+
+from .parameters import number
+from .report import print_result
+
+INSTANCE = Parameter(group=Group("Instance", sort_key=0))
+LIMIT = Parameter(group=Group("Limits (the first to be met ends the run)", sort_key=1))
+RUN = Parameter(group=Group("Run", sort_key=2))
+OUTPUT = Parameter(group=Group("Output", sort_key=4))
+# Numbers come as text, since cyclopts would round 1.5 steps to 2 and a large target to a float.
+NUMBER = Parameter(metavar="NUMBER")
+NUMBERS = "time_limit", "steps", "target", "patience", "seed", "population", "keep", "threads"
+
+
+@Parameter(name="*")
+@dataclass(frozen=True, kw_only=True)
+class Running:
+    """How to run.
+
+    Parameters
+    ----------
+    time_limit
+        Seconds for set-up and search. Reading the file and first-time compilation are outside it.
+    steps
+        Rounds for each member. With no time limit either, a number that suits the problem.
+    target
+        Stop at a value this good.
+    patience
+        Stop after this many steps with no better value.
+    seed
+        Makes a run with a step budget repeatable.
+    population
+        The number of members. By default it follows from the problem, the budget and the device.
+    initial
+        A solution file to start from. Repeat the option to give several.
+    device
+        auto, cpu, cuda or cuda:N. By default GPUHEUR_DEVICE, or else auto.
+    threads
+        How many CPU threads to use. By default, all the cores.
+    output
+        Write the solution (.tour, .csv) or the whole result (.json).
+    keep
+        How many of the best members the result holds.
+    json
+        Print the whole result as one JSON object.
+    progress
+        Show progress on standard error.
+    """
+
+    time_limit: Annotated[str | None, LIMIT, NUMBER] = None
+    steps: Annotated[str | None, LIMIT, NUMBER] = None
+    target: Annotated[str | None, LIMIT, NUMBER] = None
+    patience: Annotated[str | None, LIMIT, NUMBER] = None
+    seed: Annotated[str | None, RUN, NUMBER] = None
+    population: Annotated[str | None, RUN, NUMBER] = None
+    initial: Annotated[list[Path] | None, RUN] = None
+    device: Annotated[str | None, RUN] = None
+    threads: Annotated[str | None, RUN, NUMBER] = None
+    output: Annotated[Path | None, OUTPUT] = None
+    keep: Annotated[str, OUTPUT, NUMBER] = "1"
+    json: Annotated[bool, OUTPUT, Parameter(negative=())] = False
+    progress: Annotated[bool, OUTPUT] = True
+
+    def solve(
+        self, problem: gh.Problem, algorithm: Algorithm | None, inputs: list[Path]
+    ) -> gh.Result:
+        """Run, and print and save the result, also after Ctrl-C. The first input names the run."""
+        if self.output is not None:
+            formats.check_output(self.output, problem)
+            if os.path.realpath(self.output) in map(os.path.realpath, inputs):
+                raise ValueError(f"{self.output} is the instance itself; write to another file")
+        starts = [formats.read_solution(path, problem) for path in self.initial or ()]
+        try:
+            result = gh.solve(
+                problem,
+                algorithm,
+                initial=starts or None,
+                device=self.device,
+                progress=self.progress,
+                **{name: number(getattr(self, name)) for name in NUMBERS},
+            )
+        except gh.Interrupted as interrupt:
+            self._deliver(inputs[0].name, problem, interrupt.result)
+            raise
+        self._deliver(inputs[0].name, problem, result)
+        return result
+
+    def _deliver(self, name: str, problem: gh.Problem, result: gh.Result) -> None:
+        try:
+            if self.output is not None:
+                formats.write_solution(self.output, problem, result)
+        except (OSError, ValueError) as error:
+            print(result.to_json())  # In full, since this is now the only copy.
+            raise ValueError(f"{error}; the result is on standard output instead") from None
+        if self.json:
+            print(result.to_json())
+        else:
+            print_result(name, problem, result, **({"saved": self.output} if self.output else {}))
