@@ -65,8 +65,9 @@ class Diffusion(Search):
         )
         work = settings.tests * evidence.test_work + scouts * (evidence.scout_work or 0)
         self.tick_work = agents * work
+        self.warps = None if scouts > 1 else TEAM_WARPS  # A scout needs many registers.
         teams = min(
-            backend.team_slots(TEAM_WARPS), int(self.tick_work * backend.lanes / TEAM_WORK) + 1
+            backend.team_slots(self.warps), int(self.tick_work * backend.lanes / TEAM_WORK) + 1
         )
         self.stretch = -(-agents // (teams * LANES)) * LANES
         self.teams = -(-agents // self.stretch)
@@ -140,7 +141,7 @@ class Diffusion(Search):
         plain = self.rules._replace(recruiters_first=False, jitter=0.0) == TEXTBOOK
         kernel = self.evidence.link(diffuse, **{"rules_in_force": textbook_rules} if plain else {})
         with self.evidence.faults_explained():
-            self.backend.launch_waves(kernel, count, self.teams, *arguments, warps=TEAM_WARPS)
+            self.backend.launch_waves(kernel, count, self.teams, *arguments, warps=self.warps)
         counts = self.backend.download(tallies)
         shares = counts[:, ACTIVE] / self.population
         self.activity = np.append(self.activity, shares)[-MOST_ACTIVITY:]
