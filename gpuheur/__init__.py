@@ -15,7 +15,9 @@ if TYPE_CHECKING:
     from .algorithms import StochasticDiffusion as StochasticDiffusion
     from .api import solve as solve
     from .backends import DeviceError as DeviceError
+    from .checkpoints import CheckpointError as CheckpointError
     from .formats import read as read
+    from .islands.settings import Islands as Islands
     from .problems import Bitstring as Bitstring
     from .problems import Continuous as Continuous
     from .problems import Custom as Custom
@@ -33,6 +35,7 @@ if TYPE_CHECKING:
     from .problems import Tsp as Tsp
     from .problems import VariableCostTree as VariableCostTree
     from .result import Cluster as Cluster
+    from .result import ClusterLost as ClusterLost
     from .result import Interrupted as Interrupted
     from .result import Progress as Progress
     from .result import Result as Result
@@ -52,6 +55,8 @@ _EXPORTS = {
     ],
     "api": ["solve"],
     "backends": ["DeviceError"],
+    "checkpoints": ["CheckpointError"],
+    "islands.settings": ["Islands"],
     "formats": ["read"],
     "problems": [
         "Bitstring",
@@ -71,7 +76,7 @@ _EXPORTS = {
         "SteinerTree",
         "VariableCostTree",
     ],
-    "result": ["Cluster", "Interrupted", "Progress", "Result"],
+    "result": ["Cluster", "ClusterLost", "Interrupted", "Progress", "Result"],
 }
 _HOMES = {name: module for module, names in _EXPORTS.items() for name in names}
 __all__ = list(_HOMES)

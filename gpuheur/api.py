@@ -1,23 +1,26 @@
 """The one entry point for every problem and algorithm."""
 
-import logging
-import math
-import secrets
-from collections.abc import Callable, Mapping
-from contextlib import closing
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
-import numpy as np
-
 from .algorithms import Algorithm, Run, choose
-from .backends import open_backend
-from .backends.select import CpuOnlyError, device_name
+from .atomic import FilePath
+from .backends.select import announce_idle_gpus, open_backend, preferring
+from .checkpoints import Checkpoint
 from .driver import Driver
 from .formats import as_problem
+from .interrupts import unwinding_on_sigterm
+from .islands.archipelago import Archipelago
+from .islands.settings import Islands
+from .islands.workers import hire
 from .problems import Problem
-from .progress import reporter
-from .result import Interrupted, Progress, Result
-from .validation import real, whole
+from .progress import Reporter, reporter
+from .request import Request, random_seed
+from .result import Progress, Result, raise_if_cut_short
+from .validation import whole
 
 MOST_THREADS = 4096
 
@@ -38,6 +41,9 @@ def solve(
     threads: int | None = None,
     callback: Callable[[Progress], object] | None = None,
     progress: bool = False,
+    checkpoint: FilePath | None = None,
+    islands: Islands | int | None = None,
+    client: Any = None,
 ) -> Result:
     """Search for the best solution until the first limit is met.
 
@@ -71,61 +77,63 @@ def solve(
         Gets a `Progress` between launches. A true return stops the run.
     progress
         Show progress on standard error.
+    checkpoint
+        A file that the run is saved in as it goes, and resumed from if it exists.
+    islands
+        Run several populations, on all the machine's GPUs or on the `client`'s workers.
+    client
+        A Dask client, or a scheduler's address. By default each worker gets one island.
 
     Raises
     ------
     Interrupted
-        On Ctrl-C. Its `result` is the best so far.
+        On Ctrl-C. Its `result` is the best so far. With a checkpoint, on SIGTERM too; that one is
+        also a SystemExit.
+    ClusterLost
+        If the cluster fails beyond recovery. It has a `result` too.
     """
-    problem = as_problem(problem)
-    algorithm = choose(problem, algorithm)
-    time_limit = None if time_limit == math.inf else real("time_limit", time_limit)
-    steps, patience = whole("steps", steps), whole("patience", patience, least=1)
-    real("target", target, least=-math.inf)  # Not converted: an integer past 2**53 stays exact.
-    seed = random_seed(seed)
-    population, keep = whole("population", population, least=1), whole("keep", keep, least=1) or 1
-    threads = whole("threads", threads, least=1, most=MOST_THREADS)
+    problem, threads = as_problem(problem), whole("threads", threads, least=1, most=MOST_THREADS)
     if not (callback is None or callable(callback)):
         raise ValueError(f"callback must be a function, not {callback!r}")
-    starts = None if initial is None else _as_rows(problem, initial)
-
-    def run_on(device: str | None) -> Result:
-        opened = open_backend(device, threads, time_limit, algorithm.slow_on_gpus(problem))
-        with closing(opened) as backend, reporter(progress) as show:
-            run = Run(backend, seed, population, keep, starts, steps, time_limit)
-            driver = Driver(problem, algorithm, run, target, patience, show, callback)
-            return driver.finish(driver.search_until_stopped())
-
-    try:
-        result = run_on(device)
-    except CpuOnlyError as error:
-        if device_name(device) != "auto":
-            raise
-        logging.getLogger("gpuheur").warning("Using the CPU, not the GPU: %s", error)
-        result = run_on("cpu")
-    if result.stop_reason == "interrupted":
-        raise Interrupted(result)
+    islands = Islands() if islands is None and client is not None else islands
+    limits = time_limit, steps, target, patience
+    given: Any = islands
+    request = Request(algorithm, *limits, seed, population, initial, keep, given).checked(problem)
+    with ExitStack() as stack:
+        store = None
+        if checkpoint is not None:
+            stack.enter_context(unwinding_on_sigterm())
+            store = Checkpoint(checkpoint, problem, request)
+            if store.result is not None:
+                return store.result
+            request = store.request
+        show = stack.enter_context(reporter(progress))
+        run_on = partial(_run, problem, request, store, client, threads, show, callback)
+        result = preferring(device, run_on)
+    raise_if_cut_short(result)
     return result
 
 
-def random_seed(given: int | None) -> int:
-    return secrets.randbits(32) if given is None else whole("seed", given, most=2**64 - 1)
-
-
-def _as_rows(problem: Problem, initial: Any) -> np.ndarray:
-    initial = initial.get() if hasattr(initial, "__cuda_array_interface__") else initial
-    several = _depth(problem, initial) > problem.solution_dimensions
-    try:
-        return problem.check_each(initial if several else [initial])
-    except ValueError as error:
-        raise ValueError(f"initial: {error}") from None
-
-
-def _depth(problem: Problem, item: Any) -> int:
-    """How deeply the first number or label is nested."""
-    if isinstance(item, Mapping):
-        return 1
-    is_label = isinstance(item, tuple) and item in (problem.labels or ())
-    if is_label or not (isinstance(item, list | tuple | range) or np.ndim(item)):
-        return 0
-    return 1 + _depth(problem, next(iter(item), None))
+def _run(
+    problem: Problem,
+    request: Request,
+    store: Checkpoint | None,
+    client: Any,
+    threads: int | None,
+    show: Reporter,
+    callback: Callable[[Progress], object] | None,
+    device: str | None,
+) -> Result:
+    algorithm, limit = choose(problem, request.algorithm), request.time_limit
+    serial, start = algorithm.slow_on_gpus(problem), None
+    with ExitStack() as stack:
+        if request.islands:
+            workers = stack.enter_context(closing(hire(client, device, threads, serial)))
+            start, device = partial(Archipelago, request.islands, workers), "cpu"
+        backend = stack.enter_context(closing(open_backend(device, threads, limit, serial)))
+        announce_idle_gpus(device, backend, limit)
+        size = request.population, request.keep or 1
+        run = Run(backend, random_seed(request.seed), *size, request.initial, request.steps, limit)
+        driver = Driver(problem, algorithm, run, request.target, request.patience, show, callback)
+        driver = replace(driver, store=store, start=start or driver.start)
+        return driver.finish(driver.search_until_stopped())

@@ -14,11 +14,21 @@ LEAST_LAUNCHES = 25
 MOST_TICKS_A_LAUNCH = 1 << 18
 LEAD = 0.02
 """Given both limits, the schedule follows the steps until the clock is this far ahead of them."""
+TARGET_CHECK_WORK = 2e7
+"""In core-nanoseconds."""
+
+
+def shares_of_ticks(first: int, count: int, ticks: int) -> np.ndarray:
+    return (first + np.arange(count)) / (ticks - 1) if ticks > 1 else np.ones(1)
 
 
 class Budget:
-    def __init__(self, clock: Clock, ticks: int | None, tick_work: float, reserve: float) -> None:
-        """`reserve` is the share of a time limit that is kept for what follows the search."""
+    def __init__(
+        self, clock: Clock, ticks: int | None, tick_work: float, reserve: float, scale: float = 1
+    ) -> None:
+        """`reserve` is the share of a time limit that is kept for what follows the search, and
+        `scale` how many times longer than usual launches should be."""
+        self._scale, self._tick_work = scale, tick_work
         self._limit = clock.limit * (1 - reserve)
         self.clock, self.ticks, self.tick = clock, ticks, 0
         self.share = 0.0
@@ -26,6 +36,21 @@ class Budget:
         # A cautious guess, until a launch has been timed.
         self._tick_seconds, self._last_count = 4e-9 * tick_work, math.inf
         self._launched_at = 0.0
+
+    def position(self) -> tuple[int, float, float, float]:
+        return self.tick, self.share, self._begun, self.clock.seconds
+
+    def resume(self, tick: int, share: float, begun: float, seconds: float) -> None:
+        """Set-up was paid for the first time, and is not charged again."""
+        self.tick, self.share, self._begun = tick, share, begun
+        self.clock.set(seconds)
+
+    def target_stride(self) -> int:
+        """Without a clock, a target is checked only every so many ticks, so that a run repeats."""
+        if self.clock.limit < math.inf or self.ticks is None:
+            return 0
+        by_work = TARGET_CHECK_WORK * self._scale / self._tick_work
+        return int(max(1, min(max(by_work, self.ticks / 1000), self.ticks / 20)))
 
     def spent(self) -> str | None:
         """The limit that has been met, if one has."""
@@ -40,7 +65,8 @@ class Budget:
         now = self.clock.seconds
         self._begun = self._begun if self.tick else now
         span = max(self._limit - self._begun, 1e-9)
-        seconds = min(LAUNCH_SECONDS, span / LEAST_LAUNCHES, max(now / 10, SHORTEST_LAUNCH))
+        usual = min(LAUNCH_SECONDS, max(now / 10, SHORTEST_LAUNCH))
+        seconds = min(usual * self._scale, span / LEAST_LAUNCHES)
         wanted = min(seconds / self._tick_seconds, 8 * self._last_count, MOST_TICKS_A_LAUNCH)
         allowed = min(stop_at, math.inf if self.ticks is None else self.ticks) - self.tick
         possible = (self._limit - now) / self._tick_seconds
@@ -48,7 +74,7 @@ class Budget:
         offsets = np.arange(count)
         shares = (now - self._begun + offsets * self._tick_seconds) / span
         if self.ticks is not None:
-            by_ticks = (self.tick + offsets) / (self.ticks - 1) if self.ticks > 1 else np.ones(1)
+            by_ticks = shares_of_ticks(self.tick, count, self.ticks)
             shares = np.maximum(by_ticks, (shares - LEAD) / (1 - LEAD))
         if possible < count + 1:
             shares[-1] = 1.0

@@ -16,7 +16,8 @@ class OutOfTime(Exception):
 class Clock:
     def __init__(self, limit: float | None = None) -> None:
         self.limit = math.inf if limit is None else limit
-        self.compile_seconds = 0.0
+        self.compile_seconds = self._taken = 0.0
+        self.paused = False
         self._start = perf_counter()
 
     @property
@@ -27,6 +28,15 @@ class Clock:
     def left(self) -> float:
         return self.limit - self.seconds
 
+    def set(self, seconds: float) -> None:
+        """For a run that began elsewhere."""
+        self._start += self.seconds - seconds
+
+    def take_compile_time(self, other: "Clock") -> None:
+        """Stand still for as long as the other has since this was last called."""
+        self.compile_seconds += other.compile_seconds - other._taken
+        other._taken = other.compile_seconds
+
     def check(self) -> None:
         """Call between the stages of a set-up that may be slow."""
         if self.left < -GRACE:
@@ -34,8 +44,9 @@ class Clock:
 
     @contextmanager
     def compiling(self) -> Iterator[None]:
-        start = perf_counter()
+        start, self.paused = perf_counter(), True
         try:
             yield
         finally:
             self.compile_seconds += perf_counter() - start
+            self.paused = False

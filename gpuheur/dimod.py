@@ -12,11 +12,11 @@ import numpy as np
 
 from .algorithms import Algorithm, Run, SimulatedAnnealing, choose
 from .algorithms.population import Population
-from .api import random_seed
 from .backends import open_backend
 from .driver import Driver
 from .problems import Ising, Qubo, SpinProblem
-from .result import Interrupted
+from .request import random_seed
+from .result import CUT_SHORT, raise_if_cut_short
 from .validation import one_of, real, whole
 
 DEFAULT_SWEEPS = 1000
@@ -194,8 +194,8 @@ def _as_problem(bqm: dimod.BinaryQuadraticModel, variables: Any) -> SpinProblem:
 def _anneal(problem: SpinProblem, algorithm: Algorithm, run: Run) -> tuple[np.ndarray, Algorithm]:
     driver = Driver(problem, algorithm, run, None, None, lambda _: None, None)
     reason = driver.search_until_stopped()
-    if reason == "interrupted":
-        raise Interrupted(driver.finish(reason))
+    if reason in CUT_SHORT:
+        raise_if_cut_short(driver.finish(reason))
     if not isinstance(driver.search, Population):
         return np.resize(driver.finish(reason).solutions, (run.keep, problem.size)), algorithm
     return driver.search.in_order(), driver.search.algorithm

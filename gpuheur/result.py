@@ -11,6 +11,7 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from gpuheur.atomic import write_atomically
+from gpuheur.interrupts import Termination
 
 FORMAT = 1
 """The version of the stored form. Every later release must still open every earlier one."""
@@ -26,6 +27,11 @@ class Progress:
     """The best value so far."""
     share: float
     """The part of the budget that is spent, from 0 to 1."""
+    spread: tuple[float, ...] = ()
+    """The members' present values: a tenth, half and nine tenths of the way from the best."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "spread", tuple(map(float, self.spread)))
 
     @property
     def best(self) -> int | float:
@@ -84,7 +90,7 @@ class Result:
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON's types. Infinity and NaN are "inf", "-inf" and "nan"."""
         record = {"format": FORMAT, **_fields(self)}
-        record["algorithm"] = {"name": self.algorithm.name, **_fields(self.algorithm)}
+        record["algorithm"] = algorithm_record(self.algorithm)
         record["history"] = [_fields(progress) for progress in self.history]
         if not np.size(self.solution):
             record["empty_shape"] = self.solution.shape
@@ -106,26 +112,20 @@ class Result:
     def load(cls, path: str | os.PathLike[str]) -> Self:
         """Read what `save` wrote, in this release or an earlier one."""
         try:
-            return cls._from_dict(json.loads(Path(path).read_text(encoding="utf-8-sig")))
+            return cls.from_dict(json.loads(Path(path).read_text(encoding="utf-8-sig")))
         except KeyError as error:
             raise ValueError(f"{path} is not a saved result: it has no {error}") from None
         except (ValueError, TypeError, AttributeError, RecursionError) as error:
             raise ValueError(f"{path} cannot be loaded as a result: {error}") from None
 
     @classmethod
-    def _from_dict(cls, record: dict[str, Any]) -> Self:
-        from gpuheur.algorithms import ALGORITHMS
-
+    def from_dict(cls, record: dict[str, Any]) -> Self:
         if record["format"] > FORMAT:
             raise ValueError(
                 f"it has format {record['format']}, and this release reads up to format {FORMAT}; "
                 "upgrade gpuheur"
             )
         fields = {field.name: record[field.name] for field in dataclasses.fields(cls)}
-        parameters = {key: _parameter(value) for key, value in record["algorithm"].items()}
-        name = parameters.pop("name")
-        if name not in ALGORITHMS:
-            raise ValueError(f"this release has no algorithm {name!r}; upgrade gpuheur")
         labelled = record["labelled"]
         if "labels" in record:
             labelled = dict(zip(_label(record["labels"]), labelled.values(), strict=True))
@@ -137,7 +137,7 @@ class Result:
             solution=_array(record["solution"], shape),
             values=_values(record["values"]),
             solutions=stacked([_array(solution, shape) for solution in record["solutions"]]),
-            algorithm=ALGORITHMS[name](**parameters),
+            algorithm=algorithm_from(record["algorithm"]),
             history=[
                 Progress(**{key: _number(value) for key, value in entry.items()})
                 for entry in record["history"]
@@ -154,6 +154,41 @@ class Interrupted(KeyboardInterrupt):
     def __init__(self, result: Result) -> None:
         super().__init__(result)
         self.result = result
+
+
+class Terminated(Interrupted, Termination):
+    """SIGTERM during a run. Left uncaught, it ends the process with status 143."""
+
+
+class ClusterLost(ConnectionError):
+    """The cluster failed during a run. `result` holds the best that it had reported."""
+
+    def __init__(self, result: Result) -> None:
+        super().__init__("the cluster was lost before the run finished")
+        self.result = result
+
+
+CUT_SHORT = {"interrupted": Interrupted, "terminated": Terminated, "cluster_lost": ClusterLost}
+
+
+def raise_if_cut_short(result: Result) -> None:
+    if result.stop_reason in CUT_SHORT:
+        raise CUT_SHORT[result.stop_reason](result)
+
+
+def algorithm_record(algorithm: Any) -> dict[str, Any]:
+    return _plain({"name": algorithm.name, **_fields(algorithm)})
+
+
+def algorithm_from(record: dict[str, Any], given: Any = None) -> Any:
+    """A record holds only a function's name, so functions come from the `given` algorithm."""
+    from gpuheur.algorithms import ALGORITHMS
+
+    parameters = {key: _parameter(value) for key, value in record.items()}
+    if (name := parameters.pop("name")) not in ALGORITHMS:
+        raise ValueError(f"this release has no algorithm {name!r}; upgrade gpuheur")
+    functions = {key: value for key in parameters if callable(value := getattr(given, key, None))}
+    return ALGORITHMS[name](**parameters | functions)
 
 
 def stacked(solutions: list[np.ndarray]) -> np.ndarray:

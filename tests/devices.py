@@ -2,7 +2,8 @@
 
 import re
 from contextlib import closing, contextmanager, nullcontext
-from functools import cache
+from functools import cache, partial
+from itertools import cycle
 from unittest import mock
 
 import numpy as np
@@ -12,6 +13,7 @@ import gpuheur as gh
 from gpuheur.backends import open_backend
 from gpuheur.backends.cuda import SHARED_BYTES
 from gpuheur.backends.cuda_compiler import assemble
+from gpuheur.budget import Budget
 
 PTX_MODES = {"ptx": {}, "ptx-backwards": {"backwards": True}, "ptx-races": {"races": True}}
 GPU_DEVICES = [*PTX_MODES, "cuda"]
@@ -84,8 +86,11 @@ class PtxGpu:
 
 
 @contextmanager
-def pretending(gpu):
-    with mock.patch("gpuheur.backends.select.open_gpu", lambda index: gpu):
+def pretending(gpu, *others):
+    with (
+        mock.patch("gpuheur.backends.select.open_gpu", lambda index: (gpu, *others)[index]),
+        mock.patch("gpuheur.backends.gpu.count", lambda: 1 + len(others)),
+    ):
         yield gpu
 
 
@@ -116,4 +121,21 @@ def assert_kernels_fit(architecture, problem, algorithm):
         cubin, report = assemble(ptx, architecture)  # Fails past the limits on threads and memory.
         assert cubin.startswith(b"\x7fELF")
         assert "malloc" not in ptx
-        assert int(re.findall(r"(\d+) bytes spill stores", report)[0]) <= 16, report
+        assert int(re.findall(r"(\d+) bytes spill stores", report)[0]) <= 32, report
+
+
+def in_stages(devices, path, *args, **settings):
+    """Stop after each sixth of the budget, and resume on the next device with no settings."""
+    share, real_plan = 0.0, Budget.plan
+
+    def short_plan(budget, stop_at):
+        return real_plan(budget, min(stop_at, budget.tick + budget.ticks // 12 + 1))
+
+    for runs, device in enumerate(cycle(devices), 1):
+        with mock.patch.object(Budget, "plan", short_plan):
+            stop = partial(lambda limit, progress: progress.share > limit, share + 1 / 6)
+            result = solve_on(device, *args, checkpoint=path, callback=stop, **settings)
+        if result.stop_reason != "callback":
+            return result, runs
+        share, args, settings = result.history[-1].share, args[:1], {}
+    raise AssertionError

@@ -4,7 +4,7 @@ from functools import cache
 
 import numpy as np
 import pytest
-from devices import GPU_DEVICES, assert_kernels_fit, solve_on
+from devices import GPU_DEVICES, assert_kernels_fit, in_stages, solve_on
 from instances import dense, grid, one_hot, points, sparse_weights, with_hub
 
 import gpuheur as gh
@@ -100,6 +100,23 @@ def test_threads_change_nothing(kind, name, threads):
 def test_launch_boundaries_change_nothing(kind, name, monkeypatch):
     monkeypatch.setattr("gpuheur.budget.MOST_TICKS_A_LAUNCH", 1)
     assert_same(gh.solve(EVERY[name], kind(), **SETTINGS), on_cpu(kind, name))
+
+
+@pytest.mark.parametrize("device", ["cpu", "ptx", "cuda"])
+def test_a_run_that_is_resumed_again_and_again_is_unchanged(kind, name, device, tmp_path):
+    result, runs = in_stages(["cpu", device], tmp_path / "run", EVERY[name], kind(), **SETTINGS)
+    assert runs > 3
+    assert_same(result, on_cpu(kind, name))
+    assert result.to_dict()["details"] == on_cpu(kind, name).to_dict()["details"]
+
+
+@pytest.mark.parametrize("device", ["ptx", "cuda"])
+def test_islands_agree_on_every_device(kind, name, device):
+    islands = gh.Islands(2, migrants=3 * (kind is not gh.PopulationAnnealing), epochs=3)
+    settings = SETTINGS | {"islands": islands, "steps": 6}
+    results = [solve_on(where, EVERY[name], kind(), **settings) for where in ("cpu", device)]
+    assert_same(*results)
+    assert results[0].value == EVERY[name].evaluate(results[0].solution)
 
 
 def test_the_resolved_algorithm_repeats_the_run(kind, name):

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from devices import GPU_DEVICES, assert_kernels_fit, solve_on
+from devices import GPU_DEVICES, assert_kernels_fit, in_stages, solve_on
 from instances import planted_picture
 
 import gpuheur as gh
@@ -142,6 +142,18 @@ def test_every_device_and_any_number_of_teams_agree(device, case, monkeypatch):
 @pytest.mark.parametrize("case", ["dual", "strands", "picture"])
 def test_kernels_fit_the_device(case):
     assert_kernels_fit(75, *ON_GPUS[case])
+
+
+@pytest.mark.parametrize("device", ["ptx", "cuda"])
+@pytest.mark.parametrize("case", ["dual", "remember", "strands", "picture"])
+@pytest.mark.parametrize("islands", [None, gh.Islands(2, migrants=2, epochs=3)], ids=["one", "two"])
+def test_a_resumed_swarm_is_unchanged(case, device, islands, tmp_path):
+    settings = {"steps": 18, "seed": 5, "population": 150, "islands": islands}
+    expected = gh.solve(*ON_GPUS[case], **settings).to_dict()["details"]
+    result, runs = in_stages(["cpu", device], tmp_path / "run", *ON_GPUS[case], **settings)
+    assert runs > 3
+    for key in ("activity", "swarm", "clusters"):
+        assert result.to_dict()["details"][key] == expected[key]
 
 
 def test_a_result_is_stored_whole(tmp_path):

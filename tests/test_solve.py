@@ -13,7 +13,7 @@ from instances import points, sparse_weights
 
 import gpuheur as gh
 from gpuheur.algorithms.simulated_annealing import QUENCH
-from gpuheur.driver import MOST_RECORDS
+from gpuheur.history import MOST_RECORDS
 
 CUT = gh.MaxCut(sparse_weights(300, 6, [1, -1]))
 TOUR = gh.Tsp.from_coordinates(points(80), "euc_2d")

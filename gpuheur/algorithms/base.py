@@ -1,13 +1,16 @@
 """The contract between the driver and an algorithm."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
+from functools import cached_property
+from operator import attrgetter
 from typing import Any, ClassVar
 
 import numpy as np
 
 from gpuheur.backends import Backend
+from gpuheur.interrupts import Stop
 from gpuheur.problems import Problem
 
 
@@ -22,6 +25,9 @@ class Run:
     initial: np.ndarray | None
     steps: int | None
     time_limit: float | None
+    layout: str = ""
+    """The name of the layout that a resumed run had."""
+    stop: Stop = field(default_factory=Stop)
 
     @property
     def clocked(self) -> bool:
@@ -70,6 +76,7 @@ class Search(ABC):
 
     algorithm: Algorithm
     """With its parameters resolved."""
+    run: Run
     population: int
     ticks_per_step: int = 1
     """Searches advance by ticks. One whose steps may be too long for a launch divides them."""
@@ -77,6 +84,46 @@ class Search(ABC):
     """Roughly the nanoseconds that a CPU core takes over one tick of the whole population."""
     polish: Callable[[np.ndarray], np.ndarray] | None = None
     """Improves the best solution once the budget is spent."""
+    unit: float = 1.0
+    """What a cost of 1 on the device is worth in the problem's own terms."""
+    launch_scale = 1.0
+    """How many times longer than usual its launches should be."""
+
+    on_device: tuple[str, ...] = ()
+    on_host: tuple[str, ...] = ()
+    """The attributes that change as it runs and outlast a launch. Checkpoints store these names."""
+    layout_name = ""
+    origin: dict[str, Any]
+    """What set-up chose; see `snapshots.begin`."""
+
+    @cached_property
+    def device(self) -> str:
+        return self.run.backend.name
+
+    @cached_property
+    def state_bytes(self) -> int:
+        arrays = (attrgetter(name)(self) for name in self.on_device)
+        return sum(array.size * array.itemsize for array in arrays)
+
+    def snapshot(self, whole: bool) -> dict[str, Any]:
+        """Valid until the next launch. Unless `whole`, it is of the start."""
+        if not whole:
+            return {"origin": self.origin, "state": None}
+        download = self.run.backend.download
+        state = {name: download(attrgetter(name)(self)) for name in self.on_device}
+        state |= {name: attrgetter(name)(self) for name in self.on_host}
+        return {"origin": self.origin, "state": state}
+
+    def adopt(self, solutions: np.ndarray, tick: int) -> None:
+        """Take in migrants from another island, in place of the worst members."""
+        raise NotImplementedError
+
+    def leader(self) -> np.ndarray:
+        return self.best(1)[0]
+
+    def spread(self) -> tuple[float, ...]:
+        """The members' present costs: a tenth, half and nine tenths of the way from the best."""
+        return ()
 
     def prepare(self) -> bool:
         """Do a launch's worth of any work that precedes the first step; False if none was left."""
@@ -105,3 +152,13 @@ class Search(ABC):
     @abstractmethod
     def best(self, count: int) -> np.ndarray | list[np.ndarray]:
         """The best members' solutions, best first."""
+
+
+def deciles(costs: np.ndarray) -> tuple[float, ...]:
+    ordered = np.sort(costs[:: len(costs) // 1024 + 1])
+    return tuple(ordered[len(ordered) * tenths // 10].item() for tenths in (1, 5, 9))
+
+
+def parts(name: str, fields: Iterable[str]) -> tuple[str, ...]:
+    """The paths of an attribute's fields, for `Search.on_device` and `on_host`."""
+    return tuple(f"{name}.{field}" for field in fields)

@@ -18,7 +18,7 @@ from gpuheur.problems import Problem, Tsp
 from gpuheur.validation import real, whole
 
 from .base import Algorithm, Run, Search
-from .cooling import Cooling, start_thresholds
+from .cooling import COOLING_STATE, THRESHOLD_STATE, Cooling, start_thresholds
 from .population import DEFAULT_WORK, Population
 from .sizing import choose_groups
 
@@ -117,6 +117,16 @@ class PheromoneAnnealing(AntColony):
 class Colony(Population):
     algorithm: AntColony
     layout: Tours
+    on_device = (
+        *Population.on_device,
+        *THRESHOLD_STATE,
+        "trails.pheromone",
+        "ants.desks",
+        "descend.left",
+        "work.accepted",
+        "work.accepted_costs",
+    )
+    on_host = *COOLING_STATE, "descend.begun"
 
     def __init__(
         self, algorithm: AntColony, layout: Tours, population: int, run: Run, ant_work: float
@@ -177,6 +187,12 @@ class Colony(Population):
             self.layout.link(run_colonies), len(self.thresholds.banks), *arguments, warps=warps
         )
         self._note_cooling()
+
+    def settle(self, member: int) -> None:
+        work, own = self.work, slice(member, member + 1)
+        if work.annealing:
+            work.accepted[own] = self.members.states[own, : self.layout.size]
+            work.accepted_costs[own] = self.members.costs[own]
 
     def _note_cooling(self) -> None:
         if isinstance(self.algorithm, PheromoneAnnealing):

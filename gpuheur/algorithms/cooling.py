@@ -6,6 +6,8 @@ from cuda_kernels.thresholds import COOLING_BITS, Thresholds
 from gpuheur.layouts import Layout
 
 MOST_FRACTION_BITS = 40
+THRESHOLD_STATE = "thresholds.slacks", "thresholds.banks"
+COOLING_STATE = "cooling.share", "cooling.latest"
 
 
 def start_thresholds(layout: Layout, population: int, group: int) -> Thresholds:
@@ -21,7 +23,7 @@ class Cooling:
     """The constant C for each tick: the given one, or one that spends `heat` over the budget."""
 
     def __init__(self, constant: float | None, heat: float, ticks: int | None) -> None:
-        self.heat, self._share = heat, 0.0
+        self.heat, self.share = heat, 0.0
         self.constant = constant
         if constant is None and ticks is not None:
             self.constant = float(np.exp(-heat / max(ticks, 1)))
@@ -29,6 +31,6 @@ class Cooling:
 
     def fixed_point(self, shares: np.ndarray) -> np.ndarray:
         if self.constant is None:  # Under a clock, C follows the pace of the ticks.
-            self.latest = float(np.exp(-self.heat * (shares[-1] - self._share) / len(shares)))
-            self._share = shares[-1]
+            self.latest = float(np.exp(-self.heat * (shares[-1] - self.share) / len(shares)))
+            self.share = shares[-1]
         return np.full(len(shares), round((self.latest or 0) * 2**COOLING_BITS), np.int64)

@@ -16,7 +16,7 @@ from gpuheur.problems import Continuous, Custom, Objective, Problem, SpinProblem
 from gpuheur.validation import real, whole
 
 from .base import Algorithm, Run, Search
-from .cooling import Cooling, start_thresholds
+from .cooling import COOLING_STATE, THRESHOLD_STATE, Cooling, start_thresholds
 from .population import DEFAULT_WORK, Population
 from .sizing import choose_groups
 
@@ -100,6 +100,8 @@ class GeneticAnnealing(Algorithm):
 
 class Generations(Population):
     algorithm: GeneticAnnealing
+    on_device = *Population.on_device, *THRESHOLD_STATE, "brood.unsaved"
+    on_host: tuple[str, ...] = COOLING_STATE
 
     def __init__(
         self,
@@ -123,6 +125,9 @@ class Generations(Population):
         self.opening = breeding.opening and breeding.opening(
             self.members, self.brood.mutation_plans
         )
+        if self.opening:  # The plans are the local search's desks.
+            self.on_device += "brood.mutation_plans", "opening.left"
+            self.on_host += ("opening.begun",)
         self.ticks_per_step, self.tick_work = layout.size, breeding.pass_work * population
         step_work = breeding.pass_work * layout.size * self.group
         self.default_steps = 1 + int(min(3 * DEFAULT_WORK / step_work, breeding.enough_steps))

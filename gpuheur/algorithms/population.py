@@ -5,12 +5,12 @@ from itertools import pairwise
 
 import numpy as np
 
-from cuda_kernels.members import Sweeps
+from cuda_kernels.members import Members, Sweeps
 from gpuheur.backends import DeviceArray
 from gpuheur.layouts import Layout
 from gpuheur.layouts.noise import noise_table
 
-from .base import Algorithm, Run, Search
+from .base import Algorithm, Run, Search, deciles, parts
 
 HOTTEST = 2.0**57
 """In the device's units. Keeps every threshold below the cost of an impossible move."""
@@ -20,9 +20,11 @@ LEAST_DEFAULT_STEPS = 200
 
 
 class Population(Search):
+    on_device = parts("members", Members._fields)
+
     def __init__(self, algorithm: Algorithm, layout: Layout, population: int, run: Run) -> None:
         self.algorithm, self.layout, self.population, self.run = algorithm, layout, population, run
-        self.backend = run.backend
+        self.backend, self.unit, self.layout_name = run.backend, layout.unit, type(layout).__name__
         self.members = layout.populate(population, run.seed, run.initial)
         self.ticks_per_step = layout.ticks_per_sweep
         self.tick_work = layout.sweep_work * layout.teams(population) / self.ticks_per_step
@@ -74,6 +76,25 @@ class Population(Search):
     def best(self, count: int) -> np.ndarray:
         states, costs = self._returned()
         return self.layout.solutions(states, np.argsort(costs, kind="stable")[:count])
+
+    def spread(self) -> tuple[float, ...]:
+        return deciles(self.fetch(self.members.costs))
+
+    def adopt(self, solutions: np.ndarray, tick: int) -> None:
+        layout, members, costs = self.layout, self.members, self._returned()[1]
+        migrants = layout.populate(len(solutions), self.run.seed, solutions)
+        arrivals = self.backend.download(migrants.costs)[: len(solutions)]
+        migrants = migrants._replace(best_steps=self.backend.upload(np.full(len(arrivals), tick)))
+        worst = np.argsort(costs, kind="stable")[::-1].tolist()
+        for migrant, (cost, member) in enumerate(zip(arrivals, worst, strict=False)):
+            if cost < costs[member]:
+                if members.best_states is members.states:
+                    migrants = migrants._replace(best_states=migrants.states)
+                layout.copy_member(migrants, migrant, members, member)
+                self.settle(member)
+
+    def settle(self, member: int) -> None:
+        """Bring any other state of a member's into line with the migrant that it now is."""
 
     def in_order(self) -> np.ndarray:
         """Every member's solution, unsorted."""

@@ -88,6 +88,7 @@ class PopulationAnnealing(Algorithm):
 
 class Resampled(Population):
     algorithm: PopulationAnnealing
+    on_host = "level", "log_z", "least", "finished"
 
     def __init__(
         self,
@@ -114,7 +115,7 @@ class Resampled(Population):
         self.betas = rises * layout.unit / melting
         self.edges = np.arange(algorithm.groups + 1) * population // algorithm.groups
         self.level, self.log_z = 0, np.zeros(algorithm.groups)
-        self.origin: float = 0
+        self.least: float = 0
         self.finished: list[Level] = []
 
     def advance(self, first_tick: int, shares: np.ndarray) -> None:
@@ -133,7 +134,7 @@ class Resampled(Population):
             for x in (costs - origin, costs == origin)
         )
         return Level(
-            beta, self.log_z + beta * (origin - self.origin), next(means), origin, next(means)
+            beta, self.log_z + beta * (origin - self.least), next(means), origin, next(means)
         )
 
     def _cool(self, level: int) -> None:
@@ -141,13 +142,13 @@ class Resampled(Population):
         costs = self.fetch(self.members.costs)
         measured = self._measure(costs)
         self.finished += [measured] * (self.level > 0)
-        self.log_z, self.origin = measured.log_z.copy(), measured.origin
+        self.log_z, self.least = measured.log_z.copy(), measured.origin
         rise, parents = self.betas[level] - measured.beta, np.empty(self.population, np.int64)
         offsets = self.run.random(level).random(len(self.log_z))
         for group, (start, stop) in enumerate(pairwise(self.edges)):
             own = costs[start:stop]
             totals = np.exp(-rise * (own - own.min())).cumsum()
-            self.log_z[group] += math.log(totals[-1] / len(own)) - rise * (own.min() - self.origin)
+            self.log_z[group] += math.log(totals[-1] / len(own)) - rise * (own.min() - self.least)
             picks = (np.arange(len(own)) + offsets[group]) * (totals[-1] / len(own))
             parents[start:stop] = start + np.searchsorted(totals[:-1], picks, side="right")
         self.layout.gather(self.members.states, parents, self.spare)
@@ -166,7 +167,7 @@ class Resampled(Population):
             self.layout.solutions(self.members.states, np.array([costs.argmin()]))[0]
         )
         offset = (-value if self.problem.maximize else value) - unit * float(costs.min())
-        levels = [*self.finished, self._measure(costs)]
+        levels = [*map(Level._make, self.finished), self._measure(costs)]
         report = summarise(levels, self.layout.log_states, unit, offset)
         return {
             key: value

@@ -25,7 +25,7 @@ from gpuheur.layouts.terrain import Ground
 from gpuheur.problems import Network, Problem, Tree
 from gpuheur.validation import one_of, real, whole
 
-from .base import Algorithm, Run, Search
+from .base import Algorithm, Run, Search, deciles, parts
 from .sizing import LEAST_WITHOUT_CLOCK, fit
 
 ARC_WORK = 8.0
@@ -125,10 +125,12 @@ class RiverFormation(Algorithm):
 
 class Rivers(Search):
     algorithm: RiverFormation
+    on_device = parts("lands", t.Landscapes._fields) + parts("water", ("flows", "drops", "listed"))
+    on_host = ("season",)
 
     def __init__(self, algorithm: RiverFormation, ground: Ground, run: Run) -> None:
         self.ground, self.run, self.backend = ground, run, run.backend
-        size, (arcs, values) = ground.size, ground.costs.shape
+        self.unit, size, (arcs, values) = ground.unit, ground.size, ground.costs.shape
         step_work = ARC_WORK * SWEEP_PASSES * (arcs * values + size)
         if algorithm.local_search:
             self.ticks_per_step = int(step_work / (ARC_WORK * TICK_WORK)) + 1
@@ -242,6 +244,18 @@ class Rivers(Search):
         chosen = np.argsort(self._counters(t.BEST_COST), kind="stable")[:count].tolist()
         trees = (self.backend.download(self.lands.best_trees[row]) for row in chosen)
         return [self.ground.to_solution(tree) for tree in trees]
+
+    def spread(self) -> tuple[float, ...]:
+        return deciles(self._counters(t.COST))
+
+    def adopt(self, solutions: np.ndarray, tick: int) -> None:
+        upload, worst = self.backend.upload, np.argsort(-self._counters(t.BEST_COST), kind="stable")
+        for solution, row in zip(solutions, worst.tolist(), strict=False):
+            tree = self.ground.from_solution(solution).astype(np.int64)
+            tree[self.ground.sea] = t.SEA
+            self.lands.trees[row, :, t.DOWN] = upload(tree)
+        self.lands.counters[:, t.UNSAVED] = self.backend.zeros(self.population, np.int64)
+        self._launch(tick - 1, np.array([SURVEY]), np.zeros(1))
 
     def details(self) -> dict[str, Any]:
         """A node that cannot reach the sea has no altitude."""

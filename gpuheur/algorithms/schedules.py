@@ -50,7 +50,7 @@ class Schedule:
 
     def __init__(self, settings: "SimulatedAnnealing") -> None:
         self.settings = settings
-        self._level, self._held = 0, settings.temperature or 0.0
+        self.held = settings.temperature or 0.0
 
     def temperatures(self, first_step: int, shares: np.ndarray) -> np.ndarray:
         settings = self.settings
@@ -59,15 +59,15 @@ class Schedule:
         # launch.
         begins = places == 0
         new = self._begin(levels[begins], shares[begins])
-        held = np.concatenate([[self._held], new])[np.cumsum(begins)]
-        self._held = held[-1]
+        held = np.concatenate([[self.held], new])[np.cumsum(begins)]
+        self.held = held[-1]
         return np.where(shares > 1 - (settings.quench or 0), 0.0, held)
 
     def _begin(self, levels: np.ndarray, shares: np.ndarray) -> np.ndarray:
         settings, shape = self.settings, self.settings.schedule
         hot, cold = settings.temperature or 0.0, settings.final_temperature or 0.0
         if callable(shape):
-            values, value = [], float(self._held)
+            values, value = [], float(self.held)
             for level in levels:
                 value = real("the schedule's temperature", shape(value)) if level else hot
                 values.append(value)

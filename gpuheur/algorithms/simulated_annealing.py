@@ -116,7 +116,7 @@ class SimulatedAnnealing(Algorithm):
             self._spans_budget() and self.final_temperature is None and not self.random_order
         )
         exchanges = self.exchanges if automatic else bool(self.exchanges)
-        return Needs(run.population, self.random_order, exchanges, run.clocked)
+        return Needs(run.population, self.random_order, exchanges, run.clocked, layout=run.layout)
 
     def _resolved(self, layout: Layout) -> Self:
         first, last = self.temperature, self.final_temperature
@@ -137,6 +137,7 @@ class SimulatedAnnealing(Algorithm):
 
 class Chains(Population):
     algorithm: SimulatedAnnealing
+    on_host: tuple[str, ...] = ("schedule.held",)
 
     def __init__(self, algorithm: SimulatedAnnealing, layout: Layout, population: int, run: Run):
         super().__init__(algorithm, layout, population, run)

@@ -78,6 +78,7 @@ class SplicedAnnealing(SimulatedAnnealing):
 
 class SplicedChains(Chains):
     algorithm: SplicedAnnealing
+    on_host = *Chains.on_host, "made"
 
     def __init__(self, algorithm: SplicedAnnealing, layout: SpinTiles, population: int, run: Run):
         super().__init__(algorithm, layout, population, run)

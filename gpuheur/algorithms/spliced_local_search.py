@@ -87,6 +87,12 @@ class SplicedLocalSearch(Algorithm):
 class Evolution(Population):
     algorithm: SplicedLocalSearch
     layout: Tours
+    on_device = (
+        *(name for name in Population.on_device if name != "members.best_states"),
+        "desks",
+        "descend.left",
+    )
+    on_host = ("descend.begun",)
 
     def __init__(
         self, algorithm: SplicedLocalSearch, layout: Tours, population: int, run: Run

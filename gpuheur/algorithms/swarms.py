@@ -21,7 +21,7 @@ from cuda_kernels.primitives import LANES
 from gpuheur.layouts.hypotheses import Evidence
 from gpuheur.result import Cluster
 
-from .base import Run, Search
+from .base import Run, Search, parts
 from .census import MOST_RECORDS, SAMPLE, TEAM_WARPS, Census
 
 if TYPE_CHECKING:
@@ -38,6 +38,22 @@ MOST_ACTIVITY = 1 << 16
 
 class Diffusion(Search):
     algorithm: "StochasticDiffusion"
+    on_device = parts("swarm", Swarm._fields)
+    on_host = (
+        *(
+            "step",
+            "drawn",
+            "covered_at",
+            "activity",
+            "largest",
+            "halt",
+            "exploring",
+            "rules.scouts",
+        ),
+        *parts(
+            "census", ("centres", "sizes", "tried", "reached", "records", "scores", "record_step")
+        ),
+    )
 
     def __init__(
         self,
@@ -195,6 +211,11 @@ class Diffusion(Search):
 
     def best(self, count: int) -> np.ndarray:
         return self.evidence.solutions(self.census.records[:count])
+
+    def adopt(self, solutions: np.ndarray, tick: int) -> None:
+        rows, side = self.evidence.rows(solutions[: self.population]), self.step & 1
+        self.swarm.hypotheses[side, : len(rows)] = self.backend.upload(rows)
+        self.swarm.active[side, : len(rows)] = self.backend.upload(np.ones(len(rows), np.int8))
 
     def details(self) -> dict[str, Any]:
         evidence, source, download = self.evidence, self.evidence.source, self.backend.download

@@ -4,8 +4,10 @@ import ctypes
 import logging
 import os
 import re
+from collections.abc import Callable
 from functools import cache
 from importlib import metadata
+from typing import TypeVar
 
 import numpy as np
 
@@ -20,6 +22,9 @@ log = logging.getLogger("gpuheur")
 
 OLDEST_ARCHITECTURE = {12: 70, 13: 75}
 """For each major version of the CUDA toolkit."""
+WORTH_MORE_GPUS = 10
+"""Seconds."""
+Outcome = TypeVar("Outcome")
 
 
 class DeviceError(ValueError):
@@ -63,6 +68,24 @@ def open_backend(
             log.warning("Using the CPU, not the GPU: %s", error)
     host = CpuBackend(Clock(limit), threads)
     return CudaBackend(card, host) if card else host
+
+
+def preferring(device: str | None, work: Callable[[str | None], Outcome]) -> Outcome:
+    """Do the work on the device; under "auto", on the CPU if it compiles for nothing else."""
+    try:
+        return work(device)
+    except CpuOnlyError as error:
+        if device_name(device) != "auto":
+            raise
+        log.warning("Using the CPU, not the GPU: %s", error)
+        return work("cpu")
+
+
+def announce_idle_gpus(device: str | None, backend: Backend, limit: float | None) -> None:
+    """For a run that may be long, on a GPU that the caller did not pick from among several."""
+    unpicked = isinstance(backend, CudaBackend) and ":" not in device_name(device)
+    if unpicked and (limit is None or limit > WORTH_MORE_GPUS) and (count := gpu.count()) > 1:
+        log.warning("Using 1 of %d GPUs. With islands, a run uses them all.", count)
 
 
 def open_gpu(index: int) -> gpu.Gpu:

@@ -9,9 +9,11 @@ from contextlib import contextmanager
 
 from cyclopts import App, CycloptsError, Parameter
 
+from gpuheur.interrupts import Termination, unwinding_on_sigterm
+
 from .text import printable
 
-MISTAKE, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
+MISTAKE, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
 COMMANDS = {
     "demo": "Solve built-in instances. Needs no file.",
     "solve": "Solve the instance in a file.",
@@ -27,12 +29,12 @@ def main(arguments: Sequence[str] | None = None) -> int:
     """Run a command line, and return its exit status."""
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # A label may not fit the locale.
-    with _messages_on_stderr():
+    with _messages_on_stderr(), unwinding_on_sigterm():
         try:
             status = _app()(sys.argv[1:] if arguments is None else list(arguments))
             sys.stdout.flush()
-        except KeyboardInterrupt:
-            return INTERRUPTED
+        except KeyboardInterrupt as interrupt:
+            return TERMINATED if isinstance(interrupt, Termination) else INTERRUPTED
         except BrokenPipeError:
             for stream in (sys.stdout, sys.stderr):  # Python flushes both again as it exits.
                 os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())

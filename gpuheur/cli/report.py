@@ -19,11 +19,14 @@ STOP_REASONS = {
     "converged": "when the population agreed",
     "exhausted": "after covering the space many times",
     "interrupted": "on Ctrl-C",
+    "terminated": "on SIGTERM",
+    "cluster_lost": "when the cluster was lost",
 }
 
 
 def print_result(name: str, problem: Problem, result: Result, **more: object) -> None:
     compiling = f", after {result.compile_seconds:.1f} s of compiling"
+    islands = f"{result.islands} islands of " if "islands" in result.details else ""
     verdict = "maximised" if problem.maximize else "minimised"
     if not result.feasible:
         verdict = "INFEASIBLE: no solution that was found meets every constraint"
@@ -38,7 +41,7 @@ def print_result(name: str, problem: Problem, result: Result, **more: object) ->
             f"cluster {place}": f"{_shown(one)}, value {one.value:g}, {one.size:,} agents"
             for place, one in enumerate(result.details.get("clusters", ()), 1)
         },
-        "search": f"{result.algorithm.name}, population {result.population:,}, "
+        "search": f"{result.algorithm.name}, {islands}population {result.population:,}, "
         f"{result.steps:,} steps, seed {result.seed}",
         "time": f"{result.seconds:.2f} s on {result.device}"
         + compiling * (result.compile_seconds > 0),

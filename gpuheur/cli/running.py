@@ -10,6 +10,7 @@ from cyclopts import Group, Parameter
 import gpuheur as gh
 from gpuheur import formats
 from gpuheur.algorithms import Algorithm
+from gpuheur.interrupts import Stop, deferred
 
 from .parameters import number
 from .report import print_result
@@ -17,7 +18,8 @@ from .report import print_result
 INSTANCE = Parameter(group=Group("Instance", sort_key=0))
 LIMIT = Parameter(group=Group("Limits (the first to be met ends the run)", sort_key=1))
 RUN = Parameter(group=Group("Run", sort_key=2))
-OUTPUT = Parameter(group=Group("Output", sort_key=4))
+LONG = Parameter(group=Group("Long runs", sort_key=4))
+OUTPUT = Parameter(group=Group("Output", sort_key=5))
 # Numbers come as text, since cyclopts would round 1.5 steps to 2 and a large target to a float.
 NUMBER = Parameter(metavar="NUMBER")
 NUMBERS = "time_limit", "steps", "target", "patience", "seed", "population", "keep", "threads"
@@ -48,6 +50,16 @@ class Running:
         auto, cpu, cuda or cuda:N. By default GPUHEUR_DEVICE, or else auto.
     threads
         How many CPU threads to use. By default, all the cores.
+    checkpoint
+        Save the run in this file as it goes, and resume from it if it exists.
+    islands
+        How many populations to run side by side, or "all" for one on each GPU or worker.
+    migrants
+        How many of its best members each island sends to the next, each epoch. By default none.
+    epochs
+        Into how many parts migration divides the budget. By default 20.
+    scheduler
+        The address of a Dask scheduler, whose workers run the islands.
     output
         Write the solution (.tour, .csv) or the whole result (.json).
     keep
@@ -67,6 +79,11 @@ class Running:
     initial: Annotated[list[Path] | None, RUN] = None
     device: Annotated[str | None, RUN] = None
     threads: Annotated[str | None, RUN, NUMBER] = None
+    checkpoint: Annotated[Path | None, LONG] = None
+    islands: Annotated[str | None, LONG, NUMBER] = None
+    migrants: Annotated[str | None, LONG, NUMBER] = None
+    epochs: Annotated[str | None, LONG, NUMBER] = None
+    scheduler: Annotated[str | None, LONG, Parameter(metavar="ADDRESS")] = None
     output: Annotated[Path | None, OUTPUT] = None
     keep: Annotated[str, OUTPUT, NUMBER] = "1"
     json: Annotated[bool, OUTPUT, Parameter(negative=())] = False
@@ -78,8 +95,12 @@ class Running:
         """Run, and print and save the result, also after Ctrl-C. The first input names the run."""
         if self.output is not None:
             formats.check_output(self.output, problem)
-            if os.path.realpath(self.output) in map(os.path.realpath, inputs):
-                raise ValueError(f"{self.output} is the instance itself; write to another file")
+        taken = dict.fromkeys(map(os.path.realpath, inputs), "the instance itself")
+        for role in ("checkpoint", "output"):
+            if (path := getattr(self, role)) is not None:
+                if other := taken.get(os.path.realpath(path)):
+                    raise ValueError(f"{path} is {other}; write to another file")
+                taken[os.path.realpath(path)] = f"also the {role}"
         starts = [formats.read_solution(path, problem) for path in self.initial or ()]
         try:
             result = gh.solve(
@@ -88,13 +109,23 @@ class Running:
                 initial=starts or None,
                 device=self.device,
                 progress=self.progress,
+                checkpoint=self.checkpoint,
+                islands=self._islands(),
+                client=self.scheduler,
                 **{name: number(getattr(self, name)) for name in NUMBERS},
             )
-        except gh.Interrupted as interrupt:
-            self._deliver(inputs[0].name, problem, interrupt.result)
+        except (gh.Interrupted, gh.ClusterLost) as cut:
+            with deferred(Stop()):
+                self._deliver(inputs[0].name, problem, cut.result)
             raise
-        self._deliver(inputs[0].name, problem, result)
+        with deferred(Stop()):
+            self._deliver(inputs[0].name, problem, result)
         return result
+
+    def _islands(self) -> gh.Islands | None:
+        given = {"count": self.islands, "migrants": self.migrants, "epochs": self.epochs}
+        numbers = {key: number(text) for key, text in given.items() if text not in (None, "all")}
+        return gh.Islands(**numbers) if any(given.values()) else None
 
     def _deliver(self, name: str, problem: gh.Problem, result: gh.Result) -> None:
         try:

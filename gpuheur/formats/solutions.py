@@ -3,7 +3,6 @@
 import csv
 import io
 import json
-import os
 import re
 from collections.abc import Hashable
 from pathlib import Path
@@ -11,7 +10,7 @@ from typing import Any
 
 import numpy as np
 
-from gpuheur.atomic import write_atomically
+from gpuheur.atomic import require_writable, write_atomically
 from gpuheur.formats.numbers import Numbers
 from gpuheur.formats.source import FilePath, Source
 from gpuheur.formats.table import find_delimiter, rows_of
@@ -29,14 +28,7 @@ def check_output(path: FilePath, problem: Problem) -> None:
     if Path(path).suffix.lower() not in suffixes:
         kind = type(problem).__name__
         raise ValueError(f"{path}: a {kind}'s solution is written as {' or '.join(suffixes)}")
-    target = Path(path).resolve()
-    if not target.parent.is_dir():
-        raise ValueError(f"{path}: the folder {target.parent} does not exist")
-    if target.is_dir():
-        raise ValueError(f"{path} is a folder")
-    for place in (target.parent, target):
-        if place.exists() and not os.access(place, os.W_OK):
-            raise ValueError(f"{path}: there is no permission to write to {place}")
+    require_writable(path)
 
 
 def write_solution(path: FilePath, problem: Problem, result: Result) -> None:

@@ -41,6 +41,8 @@ def lay_out(problem: Problem, backend: Backend, needs: Needs) -> Layout:
 
 
 def _rows_are_quicker(model: SpinModel, needs: Needs, backend: Backend) -> bool:
+    if needs.layout:
+        return needs.layout == SpinRows.__name__
     hurried = needs.clocked and backend.clock.left * 1e9 < FEW_SWEEPS * tile_work(model)
     if hurried and backend is backend.host and needs.population is None and model.spreads():
         return True

@@ -28,6 +28,8 @@ class Needs(NamedTuple):
     """Only whole tours' costs matter, so single edges' may be changed to guide a search."""
     equilibrium: bool = False
     """Starts are uniformly random and proposals symmetric, where the size allows."""
+    layout: str = ""
+    """The name of the one to use, where there is a choice."""
 
 
 class Breeding(NamedTuple):
@@ -123,6 +125,17 @@ class Layout(ABC):
         )
         origins = self.backend.upload((teams * source.shape[1] + slots).reshape(len(target), -1))
         self.backend.launch(link(gather), len(target), source.reshape(-1), origins, target, warps=8)
+
+    def copy_member(self, source: Members, origin: int, target: Members, member: int) -> None:
+        (team, slot), (new_team, new_slot) = (
+            divmod(k, self.team_members) for k in (origin, member)
+        )
+        for old, new in zip(source, target, strict=True):
+            if old.ndim == 1:
+                new[member : member + 1] = old[origin : origin + 1]
+            else:
+                shape = -1, self.team_members
+                new[new_team].reshape(shape)[:, new_slot] = old[team].reshape(shape)[:, slot]
 
     def _members(self, count: int, states: DeviceArray, best_shape: Any) -> Members:
         padded = self.teams(count) * self.team_members

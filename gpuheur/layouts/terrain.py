@@ -29,9 +29,10 @@ class Ground:
         self.sources = self.numbers[problem.sources]
         kept = np.flatnonzero(inside[arcs.heads])
         terms = 4 * self.size * (1 if problem.shared else len(self.sources)) + len(self.sources)
-        costs, _ = to_integers(problem.costs[kept].ravel(), terms, 2**24)
+        costs, unit = to_integers(problem.costs[kept].ravel(), terms, 2**24)
         costs = costs.reshape(len(kept), -1)
-        costs = costs * max(min(2**58 // terms // max(int(costs.max()), 1), FINENESS), 1)
+        finer = max(min(2**58 // terms // max(int(costs.max()), 1), FINENESS), 1)
+        costs, self.unit = costs * finer, unit / finer
         backend.clock.check()
         lengths = costs.mean(axis=1)
         ranks = np.unique(costs[:, 0], return_inverse=True)[1]

@@ -19,6 +19,10 @@ class Problem(ABC):
     maximize: bool = False
     labels: Sequence[Hashable] | None = None
     """The input's own name for each index, if it had names."""
+    defined_by: tuple[str, ...] = ()
+    """The attributes whose numbers say which problem this is. Checkpoints store their digest."""
+    probed = False
+    """Those do not say it all, so a checkpoint also stores the values of a few solutions."""
 
     @abstractmethod
     def check(self, solution: ArrayLike) -> np.ndarray:

@@ -30,6 +30,9 @@ class Custom(Problem):
         `apply(state, move)` makes the move, in place.
     """
 
+    defined_by: tuple[str, ...] = ("data",)
+    probed = True
+
     def __init__(
         self,
         *,

@@ -69,6 +69,8 @@ class HypothesisSearch(Hypotheses):
         coordinate. By default a fiftieth of each range.
     """
 
+    defined_by, probed = ("bounds", "tests", "data"), True
+
     def __init__(
         self,
         test: Callable[..., Any],

@@ -41,6 +41,8 @@ class ImageSearch(Hypotheses):
     size = 4
     bounds: np.ndarray
 
+    defined_by, probed = ("shape", "template_shape", "bounds"), True
+
     def __init__(
         self,
         image: Any,

@@ -39,6 +39,10 @@ class Network(Problem):
     """An edge is paid for once, however many sources use it."""
     fewest_hops: np.ndarray
     """Each node's next toward the sink, or OFF_TREE if there is no way."""
+    defined_by = (
+        *("arcs.tails", "arcs.heads", "costs", "turns"),
+        *("sink", "sources", "source_values", "shared", "solution_dimensions"),
+    )
 
     @property
     def plain(self) -> bool:

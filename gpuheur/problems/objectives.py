@@ -52,6 +52,9 @@ def as_vector(solution: Any, size: int) -> np.ndarray:
 class Objective(Problem):
     """Minimise `objective(x)`, or `objective(x, data)`, while each constraint is at most 0."""
 
+    defined_by: tuple[str, ...] = ("data", "__class__.__name__")
+    probed = True
+
     def __init__(
         self,
         objective: Function,
@@ -140,6 +143,8 @@ class Continuous(Objective):
     "non-uniform", whose steps shrink over the budget, the sooner the larger its `exponent`.
     `polish` ends the run with a local descent.
     """
+
+    defined_by = "data", "low", "high", "whole", "mutation", "exponent"
 
     def __init__(
         self,

@@ -65,6 +65,8 @@ def _swap(places: np.ndarray, move: tuple[int, int], data: Matrices) -> None:
 class Qap(Custom):
     """Minimise the sum of flow[i, j] * distance[p[i], p[j]], where p[i] is facility i's place."""
 
+    defined_by, probed = ("flow", "distance"), False
+
     def __init__(self, flow: Any, distance: Any) -> None:
         flow, distance = _square(flow, "flow"), _square(distance, "distance")
         if flow.shape != distance.shape:

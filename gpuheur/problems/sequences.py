@@ -31,6 +31,8 @@ class SequenceSearch(Hypotheses):
         For the letters A to Z.
     """
 
+    defined_by = "text", "patterns", "starts"
+
     def __init__(
         self,
         text: str | bytes | Mapping[str, str | bytes],

@@ -26,6 +26,14 @@ class SpinProblem(Problem):
     """Of the same dtype as `couplings`: int64 for integer input, otherwise float64."""
     offset: int | float
     domain: tuple[int, int] = (0, 1)
+    defined_by = (
+        "couplings.indptr",
+        "couplings.indices",
+        "couplings.data",
+        "linear",
+        "offset",
+        "domain",
+    )
 
     def _store(
         self, entries: Entries, couplings: "csr_array", linear: np.ndarray, offset: int | float

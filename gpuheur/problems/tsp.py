@@ -38,6 +38,7 @@ class Tsp(Problem):
     closed: bool
     fixed_edges: np.ndarray
     """Distinct pairs of indices, shape (k, 2). They are directed unless `symmetric`."""
+    defined_by = "matrix", "points", "metric", "start", "end", "fixed_edges"
 
     def __init__(
         self,
