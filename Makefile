@@ -26,10 +26,10 @@ demo: $(FOR_DEMO)
 	$(BIN)/gpuheur demo
 
 test: lint
-	$(BIN)/pytest -n 2 -m "not slow"
+	$(BIN)/pytest -n 2 --dist loadgroup -m "not slow"
 
 test-all: lint
-	$(BIN)/pytest -n 2
+	$(BIN)/pytest -n 2 --dist loadgroup
 
 lint: $(FOR_TESTS)
 	$(BIN)/ruff check
@@ -41,7 +41,7 @@ bench: install
 	$(BENCH) $(ARGS)
 
 gpu-check: install
-	$(BIN)/pytest -n 2 --require-gpu -m "not slow" -k cuda
+	$(BIN)/pytest -n 2 --dist loadgroup --require-gpu -m "not slow" -k cuda
 	$(BENCH) --quick --device cuda $(ARGS)
 
 # After this, gpu-check needs no network.

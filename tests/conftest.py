@@ -1,4 +1,5 @@
 import os
+import re
 from functools import cache
 from pathlib import Path
 
@@ -9,6 +10,23 @@ from gpuheur.backends.select import open_gpu
 
 # A test that names no device must mean the same on a machine with a GPU.
 os.environ["GPUHEUR_DEVICE"] = "cpu"
+
+
+FAMILIES = {
+    "rivers": "steiner|test_rivers|test_networks|river-formation",
+    "tours": "plane|test_colonies|test_local_search|test_tsp",
+    "swarms": "test_diffusion|test_patterns",
+    "objectives": "continuous|qap|test_objectives",
+    "spins": "hub|dense|one-hot|annealing.py|test_layouts|test_dimod",
+}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Tests that share kernels go to one process, so that each kernel is compiled once."""
+    for item in items:
+        fitting = (name for name, words in FAMILIES.items() if re.search(words, item.nodeid))
+        item.add_marker(pytest.mark.xdist_group(next(fitting, item.path.stem)))
 
 
 def pytest_addoption(parser):

@@ -1,6 +1,7 @@
 """The devices that tests run on. `ptx` is the CUDA backend with ptxrun in place of CuPy."""
 
 import re
+import threading
 from contextlib import closing, contextmanager, nullcontext
 from functools import cache, partial
 from itertools import cycle
@@ -20,6 +21,7 @@ GPU_DEVICES = [*PTX_MODES, "cuda"]
 DEVICES = ["cpu", *GPU_DEVICES]
 
 translated = cache(ptxrun.Kernel)
+one_at_a_time = threading.Lock()  # A translated kernel keeps its state in globals.
 
 
 class DeviceArray:
@@ -79,9 +81,10 @@ class PtxGpu:
 
     def run(self, code, blocks, threads, words):
         arrays, self._arrays = self._arrays, []
-        counters = translated(code.ptx)(
-            blocks, threads, words, arrays, shared=SHARED_BYTES * threads, **self.mode
-        )
+        with one_at_a_time:
+            counters = translated(code.ptx)(
+                blocks, threads, words, arrays, shared=SHARED_BYTES * threads, **self.mode
+            )
         self.launches.append((code, counters))
 
 

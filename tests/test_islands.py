@@ -153,8 +153,8 @@ class TestOnACluster:
         result = gh.solve(own, client=client, steps=200, seed=0, islands=1)
         np.testing.assert_allclose(result.solution, centre, atol=1e-4)
         assert "1 of 2 workers have no island" in caplog.text
-        with pytest.raises(ZeroDivisionError):
-            gh.solve(gh.Bitstring(lambda x: 1 // 0, 5), client=client)
+        with pytest.raises(KeyError, match="mistake"):
+            gh.solve(gh.Bitstring(lambda x: {}["mistake"], 5), client=client)
         with pytest.raises(gh.DeviceError, match="cuda:99"):
             gh.solve(CUT, client=client, device="cuda:99")
 

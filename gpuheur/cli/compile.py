@@ -18,10 +18,11 @@ def command(*, arch: list[str] | None = None) -> None:
     Parameters
     ----------
     arch
-        A GPU architecture to build for beside this CPU, such as sm_90. Repeat the option to give
-        several. By default, those of the GPUs that are present.
+        A GPU architecture to build for beside this CPU, such as sm_90, or a list of them.
+        By default, those of the GPUs that are present.
     """
-    architectures = sorted(set(map(_architecture, arch)) if arch else _present())
+    names = " ".join(arch or ()).replace(",", " ").split()
+    architectures = sorted(set(map(_architecture, names)) if arch else _present())
     compile_kernels(architectures, lambda name: log.info("Kernels for %s", name))
     targets = ", ".join(["this CPU", *(f"sm_{number}" for number in architectures)])
     print(printable(f"The kernels for {targets} are in {cache.folder()}"))

@@ -1,12 +1,14 @@
 """Every call into Dask. Islands live in a task's result, which goes when the client does."""
 
+import asyncio
 import logging
 import pickle
 import uuid
 import warnings
 from collections.abc import Callable, Iterator
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, wait
 from contextlib import contextmanager, suppress
+from itertools import count
 from typing import Any
 
 from .island import Harbour, Reply
@@ -21,19 +23,24 @@ except ImportError:
 log = logging.getLogger("gpuheur")
 
 CONNECT_SECONDS = 10
+ROLL_CALL_SECONDS = 0.75
 
 
 def _open_harbour(device: str, threads: int | None) -> Harbour:
     return Harbour(device, threads or distributed.get_worker().state.nthreads)
 
 
-def _serve(harbour: Harbour, parcel: bytes) -> bytes:
+def _greet(name: str, harbour: Harbour) -> tuple[str, bytes]:
+    return name, b""
+
+
+def _serve(name: str, harbour: Harbour, parcel: bytes) -> tuple[str, bytes]:
     """Parcels are bytes, so that the scheduler need not import the user's functions."""
     try:
         outcome: Any = harbour.serve(*pickle.loads(parcel))
     except Exception as error:  # Told apart from a failure of the cluster.
         outcome = error
-    return cloudpickle.dumps(outcome)
+    return name, cloudpickle.dumps(outcome)
 
 
 class Cluster(Workers):
@@ -51,12 +58,11 @@ class Cluster(Workers):
             if not self.names():
                 log.warning("The cluster has no workers yet. Waiting for one.")
                 client.wait_for_workers(1)
-            opening = [self._harbour(name) for name in self.names()]
-            while not self._done(opening):  # So that imports come before the clock starts.
-                pass
-        except WorkersLostError:
+            # So that imports come before the clock starts.
+            self._call(_greet, dict.fromkeys(self.names(), ()), lambda: None)
+        except WorkersLostError as error:
             self.close()
-            raise ConnectionError("the cluster cannot be reached") from None
+            raise ConnectionError(f"the cluster cannot be used: {error.__cause__}") from None
 
     def names(self) -> list[str]:
         with self._failures():
@@ -64,43 +70,55 @@ class Cluster(Workers):
         self._harbours = {name: self._harbours[name] for name in names if name in self._harbours}
         return names
 
-    def _submit(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Any:
-        """If the worker dies, another gets the task, and reports that it lacks the islands."""
-        key = f"gpuheur{function.__name__}-{uuid.uuid4().hex}"
-        with warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Sending large graph")
-            return self.client.submit(
-                function, *arguments, key=key, workers=[worker], allow_other_workers=True
-            )
-
-    def _harbour(self, worker: str) -> Any:
-        if worker not in self._harbours:
-            self._harbours[worker] = self._submit(worker, _open_harbour, *self._settings)
-        return self._harbours[worker]
-
     def visit(self, parcels: dict[str, Parcel], waiting: Callable[[], None]) -> dict[str, Reply]:
         try:
             packed = {name: cloudpickle.dumps(parcel) for name, parcel in parcels.items()}
         except (TypeError, pickle.PicklingError) as error:
             raise ValueError(f"the problem cannot be sent to the workers: {error}") from None
-        with self._failures():
-            futures = [self._submit(n, _serve, self._harbour(n), p) for n, p in packed.items()]
-        while not self._done(futures):
-            waiting()
-        with self._failures():
-            answers = self.client.gather(futures)
-        self.traffic += sum(map(len, [*packed.values(), *answers]))
-        replies = dict(zip(parcels, map(pickle.loads, answers), strict=True))
+        answers = self._call(_serve, {name: (data,) for name, data in packed.items()}, waiting)
+        self.traffic += sum(map(len, [*packed.values(), *answers.values()]))
+        replies = {name: pickle.loads(answer) for name, answer in answers.items()}
         for reply in replies.values():
             if isinstance(reply, Exception):
                 raise reply
         return replies
 
-    def _done(self, futures: list[Any]) -> bool:
-        with self._failures(), self.client.as_current(), suppress(TimeoutError):
-            distributed.wait(futures, POLL_SECONDS)
-            return True
-        return False
+    def _call(
+        self, function: Callable[..., Any], arguments: dict[str, Any], waiting: Callable[[], None]
+    ) -> dict[str, bytes]:
+        """Dask would wait for ever for a worker that has gone, so its task is cancelled."""
+        client = self.client
+        with self._failures():
+            for name in arguments.keys() - self._harbours.keys():
+                self._harbours[name] = self._submit(name, _open_harbour, *self._settings)
+            tasks = {
+                name: self._submit(name, function, name, self._harbours[name], *own)
+                for name, own in arguments.items()
+            }
+            gathering = client.gather(list(tasks.values()), errors="skip", asynchronous=True)
+            answers = asyncio.run_coroutine_threadsafe(gathering, client.loop.asyncio_loop)
+        try:
+            for poll in count(1):
+                if wait([answers], POLL_SECONDS).done:
+                    break
+                waiting()
+                if poll % round(ROLL_CALL_SECONDS / POLL_SECONDS) == 0:
+                    gone = [tasks[name] for name in tasks.keys() - set(self.names())]
+                    with self._failures():
+                        client.cancel(gone)
+        finally:
+            answers.cancel()
+        with self._failures():
+            for error in (task.exception() for task in tasks.values() if task.status == "error"):
+                if not isinstance(error, distributed.KilledWorker):
+                    raise error
+            return dict(answers.result())
+
+    def _submit(self, worker: str, function: Callable[..., Any], *arguments: Any) -> Any:
+        key = f"gpuheur{function.__name__}-{uuid.uuid4().hex}"
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Sending large graph")
+            return self.client.submit(function, *arguments, key=key, workers=[worker])
 
     @contextmanager
     def _failures(self) -> Iterator[None]:

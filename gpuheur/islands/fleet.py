@@ -13,12 +13,14 @@ from gpuheur.clock import OutOfTime
 from gpuheur.interrupts import Termination
 
 from .island import Errand, Job, Order, Reply, Report
-from .workers import POLL_SECONDS, Parcel, Workers
+from .workers import POLL_SECONDS, Parcel, Workers, WorkersLostError
 
 log = logging.getLogger("gpuheur")
 
 STOP_SECONDS = 1.0
 """How long a run that is asked to stop waits for a launch, before it gives that launch up."""
+MOST_TRIES = 8
+"""Of one order. An island that uses up its worker's memory would kill every worker in turn."""
 LATE_SECONDS = 2.0
 """How long past the time limit it waits for a worker that has gone."""
 
@@ -40,17 +42,20 @@ class Fleet:
     def give(self, orders: Mapping[int, Order], record: float = -math.inf) -> dict[int, Report]:
         """If this raises, the islands are out of step, and take no more orders."""
         reports: dict[int, Report] = {}
-        self.broken, clock = True, self.run.backend.clock
+        self.broken, tries, clock = True, 0, self.run.backend.clock
         orders = {index: order._replace(seconds=clock.seconds) for index, order in orders.items()}
         launching = any(order.changes or order.method == "describe" for order in orders.values())
         while left := {index: order for index, order in orders.items() if index not in reports}:
+            if (tries := tries + 1) > MOST_TRIES:
+                log.error("An island has lost its worker %d times in a row.", MOST_TRIES)
+                raise WorkersLostError
             self._asked_at = math.inf
             self._settle()
             parcels = self._parcels(left, record)
             replies = self.workers.visit(parcels, lambda: self._waiting(launching))
             for name, reply in replies.items():
                 reports |= self._receive(name, reply, left)
-            clock.compile_seconds += max(reply.compile_seconds for reply in replies.values())
+            clock.compile_seconds += max((r.compile_seconds for r in replies.values()), default=0)
         self.broken = False
         return dict(sorted(reports.items()))
 

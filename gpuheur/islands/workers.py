@@ -33,7 +33,7 @@ class Workers(ABC):
 
     @abstractmethod
     def visit(self, parcels: dict[str, Parcel], waiting: Callable[[], None]) -> dict[str, Reply]:
-        """Have each worker serve its parcel. Call `waiting` now and then, which may raise."""
+        """Have each worker serve its parcel; one that dies gives no reply. `waiting` may raise."""
 
     @abstractmethod
     def close(self) -> None: ...
