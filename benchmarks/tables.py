@@ -8,6 +8,7 @@ from gpuheur.atomic import write_atomically
 from gpuheur.cli.info import devices, versions
 
 from .peers import Peers
+from .settings import Settings
 
 PAGE = Path(__file__).parents[1] / "docs" / "benchmarks.md"
 LEAST_WIDTH = 16
@@ -37,9 +38,15 @@ def caption(arguments: str, device: str, peers: Peers) -> str:
 
 
 def write(region: str, lines: list[str]) -> None:
-    """Replace what lies between the region's marks. A new region goes at the end of the page."""
+    """Replace what lies between the region's marks. A new region goes at the end of PAGE."""
     opening, closing = f"<!-- {region} -->", f"<!-- end of {region} -->"
-    block, page = "\n".join([opening, "", *lines, "", closing]), PAGE.read_text(encoding="utf-8")
+    pages = (page for page in PAGE.parent.glob("*.md") if opening in page.read_text("utf-8"))
+    path = next(pages, PAGE)
+    block, page = "\n".join([opening, "", *lines, "", closing]), path.read_text(encoding="utf-8")
     pattern = f"{re.escape(opening)}.*?{re.escape(closing)}"
     page, count = re.subn(pattern, lambda _: block, page, flags=re.DOTALL)
-    write_atomically(PAGE, page if count else f"{page}\n{block}\n")
+    write_atomically(path, page if count else f"{page}\n{block}\n")
+
+
+def picture_path(name: str, settings: Settings) -> Path | None:
+    return PAGE.with_name("pictures") / f"{name}.png" if settings.write else None

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from .checkpoints import CheckpointError as CheckpointError
     from .formats import read as read
     from .islands.settings import Islands as Islands
+    from .plots import plot as plot
     from .problems import Bitstring as Bitstring
     from .problems import Continuous as Continuous
     from .problems import Custom as Custom
@@ -58,6 +59,7 @@ _EXPORTS = {
     "checkpoints": ["CheckpointError"],
     "islands.settings": ["Islands"],
     "formats": ["read"],
+    "plots": ["plot"],
     "problems": [
         "Bitstring",
         "Continuous",

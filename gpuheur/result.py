@@ -12,6 +12,7 @@ import numpy as np
 
 from gpuheur.atomic import write_atomically
 from gpuheur.interrupts import Termination
+from gpuheur.summary import as_html
 
 FORMAT = 1
 """The version of the stored form. Every later release must still open every earlier one."""
@@ -86,6 +87,9 @@ class Result:
             f"stop_reason={self.stop_reason!r}, steps={self.steps}, population={self.population}, "
             f"seconds={self.seconds:.3g}, device={self.device!r}, seed={self.seed})"
         )
+
+    def _repr_html_(self) -> str:
+        return as_html(self)
 
     def to_dict(self) -> dict[str, Any]:
         """The fields as strict JSON's types. Infinity and NaN are "inf", "-inf" and "nan"."""

@@ -67,4 +67,6 @@ def test_a_table_replaces_only_its_own_region(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("suite", SUITES)
 def test_each_suite_has_its_place_in_the_docs(suite):
-    assert f"<!-- {suite} on cpu -->" in tables.PAGE.read_text(encoding="utf-8")
+    assert f"<!-- {suite} on cpu -->" in "".join(
+        page.read_text("utf-8") for page in tables.PAGE.parent.glob("*.md")
+    )

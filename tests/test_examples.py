@@ -56,7 +56,8 @@ PAGES = [
 
 @pytest.mark.slow
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_the_manuals_code_runs_and_prints(page, capsys):
+def test_the_manuals_code_runs_and_prints(page, capsys, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
     names, text = {"__name__": "manual"}, page.read_text()
     for block in re.findall(r"```python\n(.*?)```", text, re.DOTALL):
         exec(block, names)

@@ -32,7 +32,10 @@ class Replay:
         self.root, self.user = root, NOBODY if os.geteuid() == 0 else None
         for name in ("opt/gpuheur", "data", "bin"):  # What the one step as root makes.
             (root / name).mkdir(parents=True)
-        (root / "bin/python").symlink_to(Path(sys.executable).resolve())
+        python = Path(sys.executable).resolve()
+        if self.user and not all(folder.stat().st_mode & 1 for folder in python.parents):
+            python = shutil.which("python3", path=os.defpath)  # Ours is in a private folder.
+        (root / "bin/python").symlink_to(python)
         self.environment = {k: v for k, v in os.environ.items() if FOR_PIP.fullmatch(k)}
         self.environment |= {"PATH": f"{root}/bin:{os.defpath}", "HOME": str(root)} | arguments
 

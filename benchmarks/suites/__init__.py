@@ -10,9 +10,12 @@ from . import (
     colonies,
     cuts,
     functions,
+    gallery,
+    long_runs,
     optima,
     patterns,
     qap,
+    races,
     records,
     regressions,
     rivers,
@@ -24,6 +27,7 @@ from . import (
 )
 
 SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
+    "races": races.rows,
     "throughput": throughput.rows,
     "cuts": cuts.rows,
     "records": records.rows,
@@ -41,4 +45,7 @@ SUITES: dict[str, Callable[[Settings, Peers], Iterator[Row]]] = {
     "pictures": patterns.pictures,
     "startup": startup.rows,
     "scale": scale.rows,
+    "checkpoints": long_runs.checkpoints,
+    "cluster": long_runs.cluster,
+    "gallery": gallery.rows,
 }

@@ -58,7 +58,8 @@ def _run(
     def watch(progress: gh.Progress) -> None:
         for share in SHARES:
             if share not in seen and progress.share >= 0.97 * share and driver.search:
-                seen.update((share, value) for value in driver.search.details().values())
+                details = driver.search.details()
+                seen.update({share: details["diversity"]} if details else {})
 
     with closing(open_backend(settings.device, None, seconds)) as backend:
         run = Run(backend, seed, None, 1, None, None, seconds)

@@ -29,13 +29,13 @@ def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
     seconds = settings.seconds or (1.0 if settings.quick else 2.0)
     for instance in chain(public(settings, names), generated(settings, GENERATED)):
         rivals = {
-            f"fast-tsp, {limit:g} s": _fast_tsp(instance.problem, limit, settings, peers)
+            f"fast-tsp, {limit:g} s": fast_tsp(instance.problem, limit, settings, peers)
             for limit in settings.peer_seconds or (seconds,)
         }
         yield race(instance, settings, seconds, rivals)
 
 
-def _fast_tsp(problem: gh.Tsp, seconds: float, settings: Settings, peers: Peers) -> list[Record]:
+def fast_tsp(problem: gh.Tsp, seconds: float, settings: Settings, peers: Peers) -> list[Record]:
     """No records unless the distances are what it takes: symmetric, and 16-bit integers."""
     cities = np.arange(problem.size)
     matrix = np.stack([problem.distance(city, cities) for city in cities])

@@ -13,7 +13,7 @@ from gpuheur.backends.base import MOST_WARPS
 from gpuheur.layouts import Needs
 from gpuheur.layouts.tour_search import KICK_WORK, FirstDescent, searches_slowly_on_gpus
 from gpuheur.layouts.tours import Tours
-from gpuheur.layouts.trails import appeals, edge_indices
+from gpuheur.layouts.trails import appeals, edge_indices, strongest
 from gpuheur.problems import Problem, Tsp
 from gpuheur.validation import real, whole
 
@@ -199,6 +199,10 @@ class Colony(Population):
             self.algorithm = replace(self.algorithm, cooling=self.cooling.latest)
 
     def details(self) -> dict[str, Any]:
-        """The share of edges in which the latest tours of one colony's ants differ, pair by
-        pair."""
-        return {"diversity": self.layout.diversity(self.members.states, min(self.work.group, 8))}
+        """The best colony's edges with most pheromone, and how the first one's ants vary."""
+        layout, group = self.layout, self.work.group
+        colony = int(self.fetch(self.members.best_costs).argmin()) // group
+        levels = self.backend.download(self.trails.pheromone[colony]) / BASE
+        edges, levels = strongest(layout, self.edges, levels)
+        diversity = layout.diversity(self.members.states, min(group, 8))
+        return {"diversity": diversity, "pheromone_edges": edges, "pheromone": levels}

@@ -10,8 +10,7 @@ from contextlib import contextmanager
 from cyclopts import App, CycloptsError, Parameter
 
 from gpuheur.interrupts import Termination, unwinding_on_sigterm
-
-from .text import printable
+from gpuheur.summary import printable
 
 MISTAKE, INTERRUPTED, CLOSED_PIPE, TERMINATED = 2, 130, 141, 143
 COMMANDS = {

@@ -5,9 +5,9 @@ import logging
 from gpuheur.backends import cache
 from gpuheur.backends.select import OLDEST_ARCHITECTURE, DeviceError, NoGpuError
 from gpuheur.precompile import compile_kernels
+from gpuheur.summary import printable
 
 from .info import gpus
-from .text import printable
 
 log = logging.getLogger("gpuheur")
 

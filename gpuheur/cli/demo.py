@@ -6,7 +6,7 @@ import numpy as np
 
 import gpuheur as gh
 
-from .report import print_result
+from .text import print_result
 
 
 def command(*, time_limit: float = 1.0, device: str | None = None) -> None:

@@ -1,6 +1,8 @@
 """The options that `solve` and `search` share, and the run that they describe."""
 
 import os.path
+import sys
+import warnings
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
@@ -11,9 +13,10 @@ import gpuheur as gh
 from gpuheur import formats
 from gpuheur.algorithms import Algorithm
 from gpuheur.interrupts import Stop, deferred
+from gpuheur.plots import check_plot
 
 from .parameters import number
-from .report import print_result
+from .text import print_result
 
 INSTANCE = Parameter(group=Group("Instance", sort_key=0))
 LIMIT = Parameter(group=Group("Limits (the first to be met ends the run)", sort_key=1))
@@ -62,6 +65,8 @@ class Running:
         The address of a Dask scheduler, whose workers run the islands.
     output
         Write the solution (.tour, .csv) or the whole result (.json).
+    plot
+        Draw the result in this file (.png, .svg, .pdf, .jpg).
     keep
         How many of the best members the result holds.
     json
@@ -85,6 +90,7 @@ class Running:
     epochs: Annotated[str | None, LONG, NUMBER] = None
     scheduler: Annotated[str | None, LONG, Parameter(metavar="ADDRESS")] = None
     output: Annotated[Path | None, OUTPUT] = None
+    plot: Annotated[Path | None, OUTPUT] = None
     keep: Annotated[str, OUTPUT, NUMBER] = "1"
     json: Annotated[bool, OUTPUT, Parameter(negative=())] = False
     progress: Annotated[bool, OUTPUT] = True
@@ -95,8 +101,10 @@ class Running:
         """Run, and print and save the result, also after Ctrl-C. The first input names the run."""
         if self.output is not None:
             formats.check_output(self.output, problem)
+        if self.plot is not None:
+            check_plot(self.plot)
         taken = dict.fromkeys(map(os.path.realpath, inputs), "the instance itself")
-        for role in ("checkpoint", "output"):
+        for role in ("checkpoint", "output", "plot"):
             if (path := getattr(self, role)) is not None:
                 if other := taken.get(os.path.realpath(path)):
                     raise ValueError(f"{path} is {other}; write to another file")
@@ -138,3 +146,9 @@ class Running:
             print(result.to_json())
         else:
             print_result(name, problem, result, **({"saved": self.output} if self.output else {}))
+        if self.plot is not None and result.stop_reason != "terminated":
+            sys.stdout.flush()
+            with warnings.catch_warnings(
+                action="ignore"
+            ):  # Such as of letters that the font lacks.
+                gh.plot(problem, result, self.plot, title=f"{name}: {repr(problem).strip('<>')}")

@@ -1,11 +1,12 @@
 """Printing that treats file names and labels as text, never as markup or terminal commands."""
 
 from collections.abc import Mapping
+from typing import TYPE_CHECKING
 
+from gpuheur.summary import facts_of, printable
 
-def printable(text: object) -> str:
-    """One line, with each control character spelled out as Python would."""
-    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+if TYPE_CHECKING:
+    from gpuheur import Problem, Result
 
 
 def print_facts(title: str, facts: Mapping[str, object], style: str = "bold") -> None:
@@ -17,3 +18,9 @@ def print_facts(title: str, facts: Mapping[str, object], style: str = "bold") ->
     console.print(Text(printable(title), style))
     for name, fact in facts.items():
         console.print(Text.assemble((f"  {name:{width}}", "cyan"), printable(fact)))
+
+
+def print_result(name: str, problem: "Problem", result: "Result", **more: object) -> None:
+    facts = facts_of(result, "maximised" if problem.maximize else "minimised")
+    title = f"{name}: {repr(problem).strip('<>').replace(':', ',', 1)}"
+    print_facts(title, facts | more, "bold" if result.feasible else "bold red")

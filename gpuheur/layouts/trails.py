@@ -27,3 +27,16 @@ def appeals(layout: Tours, beta: float) -> np.ndarray:
     lengths = np.maximum(lengths, least / 2)
     relative = (lengths.min(axis=1, keepdims=True) / lengths) ** beta
     return np.maximum(np.rint(relative * MOST_APPEAL), 1).astype(np.int32)
+
+
+def strongest(
+    layout: Tours, indices: np.ndarray, levels: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Up to three edges a city that have gained pheromone, most first, and their levels."""
+    near, order, slots = layout.model.cities.near, layout.model.order, np.zeros(len(levels), int)
+    slots[indices.ravel()] = np.arange(indices.size)
+    gained = np.flatnonzero(levels > 1)
+    gained = gained[np.argsort(-levels[gained], kind="stable")[: 3 * layout.size]]
+    ends = np.column_stack([slots[gained] // near.shape[1], near.ravel()[slots[gained]]])
+    real = (ends < len(order)).all(axis=1)
+    return order[ends[real]], levels[gained[real]]

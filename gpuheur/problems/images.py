@@ -64,7 +64,7 @@ class ImageSearch(Hypotheses):
             )
         if not np.ptp(part[mask]):
             raise ValueError("the template is all one shade, so there is nothing to match")
-        self.shape, self.template_shape = picture.shape, part.shape
+        self.picture, self.shape, self.template_shape = picture, picture.shape, part.shape
         turns, sizes = _range("angles", angles, -360, 360), _range("scales", scales, 1 / 16, 16)
         self.bounds = np.array([(0, self.shape[1] - 1), (0, self.shape[0] - 1), turns, sizes])
         radius, typical = math.sqrt(mask.sum()) / 2, math.sqrt(sizes[0] * sizes[1])

@@ -1,13 +1,11 @@
 """A result as a few lines for a person."""
 
+from html import escape
 from itertools import islice
+from typing import TYPE_CHECKING
 
-import numpy as np
-
-from gpuheur.problems import Problem
-from gpuheur.result import Cluster, Result
-
-from .text import print_facts
+if TYPE_CHECKING:
+    from gpuheur.result import Cluster, Result
 
 WIDTH = 60
 STOP_REASONS = {
@@ -24,10 +22,25 @@ STOP_REASONS = {
 }
 
 
-def print_result(name: str, problem: Problem, result: Result, **more: object) -> None:
+def printable(text: object) -> str:
+    """One line, with each control character spelled out as Python would."""
+    return "".join(c if c.isprintable() else ascii(c)[1:-1] for c in str(text))
+
+
+def as_html(result: "Result") -> str:
+    """A notebook would set text between dollar signs as mathematics, but not within code."""
+    cell = '<td style="text-align: left"><code>{}</code></td>'
+    facts = facts_of(result, "feasible").items()
+    rows = (
+        f"<tr><th>{name}</th>{cell.format(escape(printable(fact)))}</tr>" for name, fact in facts
+    )
+    return f"<table>{''.join(rows)}</table>"
+
+
+def facts_of(result: "Result", verdict: str) -> dict[str, object]:
+    """`verdict` goes beside the value, unless there is bad news."""
     compiling = f", after {result.compile_seconds:.1f} s of compiling"
     islands = f"{result.islands} islands of " if "islands" in result.details else ""
-    verdict = "maximised" if problem.maximize else "minimised"
     if not result.feasible:
         verdict = "INFEASIBLE: no solution that was found meets every constraint"
     if result.details.get("found") is False:
@@ -35,7 +48,7 @@ def print_result(name: str, problem: Problem, result: Result, **more: object) ->
     facts: dict[str, object] = {"value": f"{result.value} ({verdict})"}
     if len(result.values) > 1:
         facts["kept"] = _abbreviated(result.values.tolist())
-    facts |= {
+    return facts | {
         "solution": _shown(result),
         **{
             f"cluster {place}": f"{_shown(one)}, value {one.value:g}, {one.size:,} agents"
@@ -47,12 +60,13 @@ def print_result(name: str, problem: Problem, result: Result, **more: object) ->
         + compiling * (result.compile_seconds > 0),
         "stopped": STOP_REASONS.get(result.stop_reason, result.stop_reason),
     }
-    title = f"{name}: {repr(problem).strip('<>').replace(':', ',', 1)}"
-    print_facts(title, facts | more, "bold" if result.feasible else "bold red")
 
 
-def _shown(found: Result | Cluster) -> str:
-    return _abbreviated(found.labelled or np.atleast_1d(found.solution).tolist())
+def _shown(found: "Result | Cluster") -> str:
+    solution = found.solution
+    return _abbreviated(
+        found.labelled or ([solution] if isinstance(solution, int) else solution.tolist())
+    )
 
 
 def _abbreviated(items: list | dict) -> str:
