@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import perf_counter
 
-SHARE = 1 / 80
+SHARE = 1 / 100
 SHORTEST, LONGEST = 0.25, 30.0
 """Seconds between saves, if they are cheap. In between, a tenth of the time since the start."""
 BYTES_A_SECOND = 4e8

@@ -250,7 +250,7 @@ def _array(values: Any, empty_shape: list[int] | None) -> Any:
     array = np.array(values)
     if not array.size:
         return np.zeros(empty_shape or 0, np.int64)
-    return array if array.ndim else values
+    return array if array.ndim else array.item()
 
 
 def _values(values: list[Any]) -> np.ndarray:

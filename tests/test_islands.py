@@ -48,13 +48,15 @@ def test_independent_islands_are_restarts_with_their_own_seeds():
     ids=["cut", "tour", "tree"],
 )
 def test_a_migrant_that_is_better_replaces_the_worst_member(problem, monkeypatch):
-    good, adopt, costs = gh.solve(problem, steps=300, seed=0), Island.adopt, []
+    good, advance, costs = gh.solve(problem, steps=300, seed=0), Island.advance, []
 
-    def smuggle(island, solutions, tick):
-        adopt(island, good.solution[None], tick)
-        costs.append(problem.evaluate(island.search.leader()))
+    def smuggle(island, *arguments):
+        if arguments[-1]:
+            island.search.adopt(good.solution[None], arguments[0])
+            costs.append(problem.evaluate(island.search.leader()))
+        return advance(island, *arguments)
 
-    monkeypatch.setattr(Island, "adopt", smuggle)
+    monkeypatch.setattr(Island, "advance", smuggle)
     result = gh.solve(problem, steps=2, seed=0, population=2, islands=gh.Islands(2, 1, epochs=2))
     assert costs == [good.value] * 2
     assert result.value == problem.evaluate(result.solution)
@@ -133,7 +135,8 @@ class TestOnACluster:
         assert result.revivals
         assert "has gone" in caplog.text
 
-    def test_a_worker_that_joins_takes_an_island(self, client, expected):
+    def test_a_worker_that_joins_takes_an_island(self, client, expected, monkeypatch):
+        monkeypatch.setattr("gpuheur.islands.fleet.ROLL_CALL_SECONDS", 0)
         client.cluster.scale(1)
         wait_for(lambda: len(client.nthreads()) == 1)
 
@@ -171,7 +174,8 @@ class TestOnACluster:
         assert found["solution"] == alone.solution.tolist()
 
 
-def test_a_lost_scheduler_leaves_the_best_so_far():
+def test_a_lost_scheduler_leaves_the_best_so_far(monkeypatch):
+    monkeypatch.setattr("gpuheur.islands.cluster.CONNECT_SECONDS", 2)
     with local_cluster(1) as cluster, pytest.raises(gh.ClusterLost) as lost:
         address = cluster.scheduler_address
         gh.solve(CUT, client=address, steps=10**7, callback=lambda _: cluster.close() and None)

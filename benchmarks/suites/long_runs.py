@@ -7,6 +7,8 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import product
 from pathlib import Path
 from statistics import median
 from typing import Any
@@ -72,13 +74,13 @@ def cluster(settings: Settings, peers: Peers) -> Iterator[Row]:
     loopback["worker_dashboard_address"] = "127.0.0.1:0"
     cases = {"2,000 spins": random_graph(2000, 20_000), "5,000 cities": uniform_cities(5000)}
     with (
+        _quietly(),  # One worker is idle on purpose.
         LocalCluster(
             n_workers=2, threads_per_worker=1, silence_logs=logging.ERROR, **loopback
         ) as local,
         Client(local, set_as_default=False) as client,
     ):
-        logging.getLogger("gpuheur").setLevel(logging.ERROR)  # One worker is idle on purpose.
-        for name, problem in cases.items():
+        for (name, problem), migrants in product(cases.items(), (0, 2)):
             common: dict[str, Any] = {"device": settings.device, "seed": 0, "population": 32}
             common["algorithm"] = gh.SimulatedAnnealing()
             gh.solve(problem, client=client, steps=10, **common)
@@ -87,7 +89,7 @@ def cluster(settings: Settings, peers: Peers) -> Iterator[Row]:
             ).steps
             trials = [
                 [
-                    gh.solve(problem, client=client, islands=gh.Islands(k, 2), **common)
+                    gh.solve(problem, client=client, islands=gh.Islands(k, migrants), **common)
                     for k in (1, 2)
                 ]
                 for _ in settings.seed_list
@@ -97,7 +99,7 @@ def cluster(settings: Settings, peers: Peers) -> Iterator[Row]:
             share = median(two.busy_seconds.mean() / two.seconds for _, two in trials)
             busy = launch[0] + launch[1] / LINK_BYTES_A_SECOND
             yield {
-                "problem": name,
+                "problem": name + ", with migrants" * bool(migrants),
                 "work of two workers, over one's": f"{gain:.2f}",
                 "workers busy": f"{share:.0%}",
                 **{
@@ -110,7 +112,15 @@ def cluster(settings: Settings, peers: Peers) -> Iterator[Row]:
                 },
                 "workers that saturate the driver": f"{ROUND_SECONDS / busy:.0f}",
             }
-        logging.getLogger("gpuheur").setLevel(logging.NOTSET)
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    logging.disable(logging.WARNING)
+    try:
+        yield
+    finally:
+        logging.disable(logging.NOTSET)
 
 
 def _rounds(problem: Any, client: Any, common: dict[str, Any]) -> list[tuple[float, float]]:
@@ -122,13 +132,16 @@ def _rounds(problem: Any, client: Any, common: dict[str, Any]) -> list[tuple[flo
         start, sent = time.process_time(), fleet.workers.traffic
         reports = give(fleet, orders, *rest)
         spent = time.process_time() - start, fleet.workers.traffic - sent
-        costs.setdefault(orders[min(orders)].method, []).append((spent[0] / 2, spent[1] / 2))
+        method, arguments, _ = orders[min(orders)]
+        if method == "advance" and (arguments[-1] or arguments[-2]):
+            method = "arrive" if arguments[-1] else "leave"
+        costs.setdefault(method, []).append((spent[0] / 2, spent[1] / 2))
         return reports
 
     with mock.patch.object(Fleet, "give", metered):
-        gh.solve(problem, client=client, islands=gh.Islands(2, 2), **common)
+        gh.solve(problem, client=client, islands=gh.Islands(2, 2, epochs=4), **common)
     typical = {
         name: [median(part) for part in zip(*rows, strict=True)] for name, rows in costs.items()
     }
-    epoch = [a + b for a, b in zip(typical["best"], typical["adopt"], strict=True)]
+    epoch = [a + b for a, b in zip(typical["leave"], typical["arrive"], strict=True)]
     return [(cost[0], cost[1]) for cost in (typical["advance"], epoch, typical["snapshot"])]

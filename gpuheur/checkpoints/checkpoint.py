@@ -4,8 +4,11 @@ import logging
 import zipfile
 from collections.abc import Callable
 from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from gpuheur.algorithms import Search
 from gpuheur.atomic import FilePath, remove_drafts, replacing, require_writable
@@ -103,7 +106,12 @@ class Checkpoint:
         chosen |= {"steps": result.steps} if result.stop_reason == "steps" else {}
         algorithm = {"algorithm": algorithm_record(result.algorithm)}
         self._facts["chosen"] = self._facts.get("chosen", {}) | chosen | algorithm
-        self._write(best, result=result.to_dict())
+        # Arrays are far quicker to write than JSON, and labels come back from the problem.
+        bare = replace(result, solution=0, solutions=[], labelled=None)  # type: ignore[arg-type]
+        arrays = {"solution": result.solution, "solutions": result.solutions}
+        self._write(
+            best, result=bare.to_dict() | arrays | {"empty_shape": np.shape(result.solution)}
+        )
 
     def _write(self, best: Scored, **content: Any) -> bool:
         probes = [*self._probes, best] if self._probes else []

@@ -15,7 +15,7 @@ from gpuheur.clock import OutOfTime
 from gpuheur.pacing import Pacing
 from gpuheur.problems import Problem
 from gpuheur.ranking import ranked, score
-from gpuheur.result import algorithm_from, stacked
+from gpuheur.result import algorithm_from
 
 from .fleet import Fleet
 from .island import Job, Order, Report
@@ -94,19 +94,23 @@ class Archipelago(Search):
         epochs = self.settings.epochs if self.settings.migrants and self.fleet.count > 1 else 1
         due = np.minimum(shares * epochs, epochs - 1).astype(np.int64)
         ticks, exact = (self._steps or 0) * self.ticks_per_step, self.run.time_limit is None
+        fleet, sent = self.fleet, None
         for part in stretches(due):
-            tick, own = first_tick + part.start, shares[part].tolist()
+            arrivals: list[Any] = [None] * fleet.count
             if due[part.start] > self.epoch:
-                self._migrate(tick)
-                self.epoch = int(due[part.start])
-            arguments = tick, len(own), ticks, None if exact else (own[0], own[-1])
-            self._note(self.fleet.tell_all("advance", *arguments, record=self._to_beat))
+                sent = sent or fleet.tell_all("best", self.settings.migrants)
+                arrivals = [sent[index - 1].answer for index in range(fleet.count)]
+            # Migrants travel with the orders and the reports, which saves two round trips.
+            own, wanted = shares[part].tolist(), self.settings.migrants * (part.stop < len(due))
+            span = None if exact else (own[0], own[-1])
+            stretch = first_tick + part.start, len(own), ticks, span, wanted
+            orders = {k: Order("advance", (*stretch, rows)) for k, rows in enumerate(arrivals)}
+            sent, self.epoch = (
+                list(fleet.give(orders, self._to_beat).values()),
+                int(due[part.start]),
+            )
+            self._note(sent)
         self._look_after_workers()
-
-    def _migrate(self, tick: int) -> None:
-        sent = [report.answer for report in self.fleet.tell_all("best", self.settings.migrants)]
-        checked = [stacked([self.problem.check(row) for row in rows]) for rows in sent]
-        self.fleet.give({k: Order("adopt", (checked[k - 1], tick)) for k in range(len(sent))})
 
     def _look_after_workers(self) -> None:
         fleet, now = self.fleet, self.run.backend.clock.seconds

@@ -12,7 +12,7 @@ from itertools import count
 from typing import Any
 
 from .island import Harbour, Reply
-from .workers import POLL_SECONDS, Parcel, Workers, WorkersLostError
+from .workers import POLL_SECONDS, ROLL_CALL_SECONDS, Parcel, Workers, WorkersLostError
 
 try:
     import cloudpickle
@@ -23,7 +23,6 @@ except ImportError:
 log = logging.getLogger("gpuheur")
 
 CONNECT_SECONDS = 10
-ROLL_CALL_SECONDS = 0.75
 
 
 def _open_harbour(device: str, threads: int | None) -> Harbour:

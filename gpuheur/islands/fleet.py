@@ -13,7 +13,7 @@ from gpuheur.clock import OutOfTime
 from gpuheur.interrupts import Termination
 
 from .island import Errand, Job, Order, Reply, Report
-from .workers import POLL_SECONDS, Parcel, Workers, WorkersLostError
+from .workers import POLL_SECONDS, ROLL_CALL_SECONDS, Parcel, Workers, WorkersLostError
 
 log = logging.getLogger("gpuheur")
 
@@ -37,7 +37,7 @@ class Fleet:
         self.briefed: set[str] = set()
         self.busy: Counter[str] = Counter()
         self.names: list[str] = []
-        self.revivals, self.broken = 0, False
+        self.revivals, self.broken, self._roll_call_at = 0, False, 0.0
 
     def give(self, orders: Mapping[int, Order], record: float = -math.inf) -> dict[int, Report]:
         """If this raises, the islands are out of step, and take no more orders."""
@@ -50,7 +50,8 @@ class Fleet:
                 log.error("An island has lost its worker %d times in a row.", MOST_TRIES)
                 raise WorkersLostError
             self._asked_at = math.inf
-            self._settle()
+            if tries > 1 or time.perf_counter() > self._roll_call_at:
+                self._settle()
             parcels = self._parcels(left, record)
             replies = self.workers.visit(parcels, lambda: self._waiting(launching))
             for name, reply in replies.items():
@@ -92,7 +93,10 @@ class Fleet:
 
     def _settle(self) -> None:
         """Give each island whose worker has gone to the one with the fewest."""
-        self.names = self.workers.names()
+        self.names, self._roll_call_at = (
+            self.workers.names(),
+            time.perf_counter() + ROLL_CALL_SECONDS,
+        )
         if not self.names:
             log.warning("Every worker has gone. Waiting for another.")
         while not self.names:

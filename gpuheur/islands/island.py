@@ -34,7 +34,7 @@ class Order(NamedTuple):
 
     @property
     def changes(self) -> bool:
-        return self.method in ("prepare", "advance", "adopt")
+        return self.method in ("prepare", "advance")
 
 
 class Errand(NamedTuple):
@@ -75,7 +75,7 @@ class Island:
             return begin(job.problem, job.algorithm, run, saved)
 
         self.search, self.done = preferring(device, start), 0
-        self.clock = self.search.run.backend.clock
+        self.problem, self.clock = job.problem, self.search.run.backend.clock
         self.passed_over = self.search.device == "cpu" != device and bool(driver_version())
 
     def obey(self, order: Order, since: float = 0.0) -> Any:
@@ -102,13 +102,19 @@ class Island:
     def prepare(self) -> bool:
         return bool(self.search.prepare())
 
-    def advance(self, first: int, count: int, ticks: int, span: tuple[float, float] | None) -> None:
-        shares = shares_of_ticks(first, count, ticks) if span is None else np.linspace(*span, count)
-        self.search.advance(first, shares)
+    def advance(
+        self, first: int, count: int, ticks: int, span: Any, leaving: int, arrivals: Any
+    ) -> list[np.ndarray]:
+        """Take in any migrants, make the ticks, and give any that are to leave.
 
-    def adopt(self, solutions: np.ndarray, tick: int) -> None:
-        if not self.search.halted():
-            self.search.adopt(solutions, tick)
+        `span` is the first and the last share of a budget that follows the clock.
+        """
+        search = self.search
+        if arrivals and not search.halted():
+            search.adopt(self.problem.check_each(arrivals), first)
+        shares = shares_of_ticks(first, count, ticks) if span is None else np.linspace(*span, count)
+        search.advance(first, shares)
+        return self.best(leaving) if leaving else []
 
     def best(self, count: int) -> list[np.ndarray]:
         return list(self.search.best(count))

@@ -12,6 +12,8 @@ from gpuheur.backends.select import device_name
 from .island import Harbour, Reply
 
 POLL_SECONDS = 0.1
+ROLL_CALL_SECONDS = 0.75
+"""How often to ask which workers are there."""
 
 Parcel = tuple[Any, ...]
 """The arguments of `Harbour.serve`."""
