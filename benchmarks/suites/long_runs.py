@@ -8,6 +8,7 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from itertools import product
 from pathlib import Path
 from statistics import median
@@ -95,12 +96,14 @@ def cluster(settings: Settings, peers: Peers) -> Iterator[Row]:
                 for _ in settings.seed_list
             ]
             launch, migration, snapshot = _rounds(problem, client, common)
+            plain = median(_plain_gain(problem, client, common) for _ in settings.seed_list)
             gain = median(2 * one.seconds / two.seconds for one, two in trials)
             share = median(two.busy_seconds.mean() / two.seconds for _, two in trials)
             busy = launch[0] + launch[1] / LINK_BYTES_A_SECOND
             yield {
                 "problem": name + ", with migrants" * bool(migrants),
                 "work of two workers, over one's": f"{gain:.2f}",
+                "the same for plain solves": f"{plain:.2f}",
                 "workers busy": f"{share:.0%}",
                 **{
                     f"{what}, for each island": f"{1000 * seconds:.1f} ms, {size / 1000:,.1f} kB"
@@ -121,6 +124,17 @@ def _quietly() -> Iterator[None]:
         yield
     finally:
         logging.disable(logging.NOTSET)
+
+
+def _plain_gain(problem: Any, client: Any, common: dict[str, Any]) -> float:
+    """What the machine itself allows: the same workers, with no islands and no driver."""
+    solve = partial(gh.solve, problem, threads=1, **common | {"steps": common["steps"] // 2})
+    seconds = []
+    for count in (1, 2):
+        names = list(client.nthreads())[:count]
+        results = client.gather([client.submit(solve, workers=[n], pure=False) for n in names])
+        seconds.append(max(result.seconds for result in results))
+    return 2 * seconds[0] / seconds[1]
 
 
 def _rounds(problem: Any, client: Any, common: dict[str, Any]) -> list[tuple[float, float]]:

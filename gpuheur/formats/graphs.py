@@ -15,6 +15,7 @@ _HARMLESS = ("comment", "comments", "coordinates", "tree", "presolve")
 """Sections that do not change the problem. PACE has a "Tree Decomposition"."""
 _SECTION = re.compile(r"\n[ \t]*SECTION[ \t]+(\w+).*", re.IGNORECASE)
 _END = re.compile(r"\n[ \t]*END[ \t]*(?=\n|\Z)", re.IGNORECASE)
+_D = re.compile("[Dd]")
 
 
 def read_stp(
@@ -57,7 +58,7 @@ def read_dimacs(
 def _sections(file: Source) -> dict[str, tuple[int, int]]:
     sections, position = {}, 0
     while found := _SECTION.search(file.text, position):
-        name, end = found[1].lower(), _END.search(file.text, found.end())
+        name, end = found[1].lower(), _end(file.text, found.end())
         if name in sections or name not in ("graph", "terminals", *_HARMLESS):
             reason = "comes twice" if name in sections else "is not part of a plain Steiner problem"
             raise file.error(f"SECTION {found[1][:40]} {reason}", file.line_at(found.end() - 1))
@@ -66,6 +67,16 @@ def _sections(file: Source) -> dict[str, tuple[int, int]]:
             raise file.error(f"SECTION {found[1]} has no END; is the file cut short?", last)
         sections[name], position = (found.end(), end.start()), end.end()
     return sections
+
+
+def _end(text: str, start: int) -> re.Match[str] | None:
+    """Looks only at lines with a D, which is many times as quick as matching each."""
+    for letter in _D.finditer(text, start):
+        if found := _END.match(
+            text, text.rfind("\n", max(letter.start() - 200, 0), letter.start())
+        ):
+            return found
+    return None
 
 
 def _stated(file: Source, start: int, keyword: str) -> tuple[int, int]:

@@ -9,6 +9,7 @@ MOST_FACILITIES = 20_000
 
 def read_qaplib(source: Source) -> Qap:
     numbers = Numbers.parse(source)
+    numbers.require_finite()
     values = whole_as_integers(numbers.values)
     if not len(values) or values[0] != int(values[0]) or not 0 <= values[0] <= MOST_FACILITIES:
         raise numbers.error(f"expected the size first: a whole number up to {MOST_FACILITIES}", 0)

@@ -64,6 +64,8 @@ class Source:
 
     def error(self, message: str, line: int | None = None) -> FormatError:
         place = self.path if line is None else f"{self.path}, line {line}"
+        if len(message) > 400:  # It quotes a huge word.
+            message = f"{message[:150]} ... {message[-200:]}"
         return FormatError(f"{place}: {message}")
 
     @contextmanager

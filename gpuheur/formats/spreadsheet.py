@@ -81,8 +81,9 @@ def _roles(header: list[str] | None) -> dict[str, int]:
     roles: dict[str, int] = {}
     for words in (whole, [re.findall(r"[^\W_]+", heading) for heading in headings]):
         for role, names in _ROLES.items():
+            wanted = set(names.split())
             for i, found in enumerate(words):
-                if i not in roles.values() and not set(found).isdisjoint(names.split()):
+                if not wanted.isdisjoint(found) and i not in roles.values():
                     roles.setdefault(role, i)
     return roles
 
@@ -102,6 +103,8 @@ def _layout(table: Table, problem: str | None) -> str:
     count = sum(numeric)
     if count > 3 or count == 1 or (count == table.length and _is_small_matrix(table, problem)):
         return "matrix"
+    if not table.header and table.length == width + table.blanks > width:
+        raise _ambiguous(table, "'x,y' or 'from,to,weight', or fill in the matrix's empty column")
     if not tour:
         return "edges" if numeric[0] else "matrix"
     if count == 2 or not numeric[0] or roles.keys() & {"id", "name"} or "" in (table.header or ()):
@@ -160,7 +163,8 @@ def _distinct(table: Table, columns: list[int]) -> Sequence[Hashable] | None:
         return None
     for i in columns:
         names = Labels(table.labels(i).tolist())
-        if len(set(names)) == len(names):
+        hashes = np.sort(np.fromiter(map(hash, names), np.int64))  # Far quicker than a set.
+        if np.diff(hashes).all() or len(set(names)) == len(names):
             return names
     seen: dict[Hashable, int] = {}
     row = next(i for i, name in enumerate(names) if seen.setdefault(name, i) != i)

@@ -91,7 +91,7 @@ class Table:
         first[0] = first[0].lstrip("# ")  # numpy.savetxt writes its header as a comment
         self.header = [first[i] for i in used] if titled else None
         self.columns = [columns[i] for i in used]
-        self.length = len(columns[0])
+        self.length, self.blanks = len(columns[0]), len(columns) - len(used)
         if not self.length or not used:
             raise source.error("there are no rows below the header", self.top)
         if any(str(column[-1]).strip(" :").lower() == "total" for column in self.columns):

@@ -112,7 +112,11 @@ class Island:
         search = self.search
         if arrivals and not search.halted():
             search.adopt(self.problem.check_each(arrivals), first)
-        shares = shares_of_ticks(first, count, ticks) if span is None else np.linspace(*span, count)
+        shares = (
+            shares_of_ticks(first, count, ticks)
+            if span is None
+            else np.linspace(span[0], span[1], count)
+        )
         search.advance(first, shares)
         return self.best(leaving) if leaving else []
 
