@@ -19,7 +19,7 @@ INSTALL := -m pip install --quiet --disable-pip-version-check
 BYTECODE := $(BIN)/python -m compileall -q gpuheur cuda_kernels
 BENCH := $(BIN)/python -m benchmarks --peer-python $(PEERS)/bin/python
 
-.PHONY: demo test test-all lint bench gpu-check install
+.PHONY: demo test test-all lint bench figures gpu-check install
 .NOTPARALLEL:
 
 demo: $(FOR_DEMO)
@@ -40,9 +40,13 @@ lint: $(FOR_TESTS)
 bench: install
 	$(BENCH) $(ARGS)
 
+# Every table and picture in the docs. The public instances are in GPUHEUR_DATA.
+figures: install
+	$(BENCH) --write $(ARGS)
+
 gpu-check: install
 	$(BIN)/pytest -n 2 --dist loadgroup --require-gpu -m "not slow" -k cuda
-	$(BENCH) --quick --device cuda $(ARGS)
+	$(BENCH) throughput cuts tours functions swarms genome steiner --quick --device cuda $(ARGS)
 
 # After this, gpu-check needs no network.
 install: $(FOR_TESTS) $(FOR_PEERS)

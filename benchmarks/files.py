@@ -4,7 +4,6 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
-from scipy import ndimage
 
 from .instances import random_graph, random_grid
 
@@ -102,6 +101,7 @@ def fasta(path: Path, size: int) -> None:
 def picture(path: Path, size: int) -> None:
     """A square of about `size` pixels, and a turned part of it beside it."""
     from PIL import Image
+    from scipy import ndimage
 
     side = round(size**0.5)
     shades = ndimage.gaussian_filter(_random(size).random((side, side)), 3)

@@ -29,7 +29,7 @@ NEVER = 1 << 62
 
 @linked
 def size(problem: Any) -> int:
-    """How many proposals make a sweep."""
+    """How many proposals are made at each temperature: a sweep, or part of a long one."""
 
 
 @linked

@@ -6,7 +6,7 @@ import numpy as np
 
 from .primitives import inlined, int64, product, span
 from .random import Bits, below, draw, field, uniform
-from .trials import COST, GAINS, KIND, MADE, MOVED, Space, notes_of
+from .trials import COST, GAINS, KIND, MADE, MOVED, Space, changes_only, notes_of
 
 ADAPTIVE, UNIFORM, NON_UNIFORM = range(3)
 LEAST_CHANCE = 0.1
@@ -44,6 +44,7 @@ def mutate_reals(space: Space, state: np.ndarray, trial: np.ndarray, key: Bits) 
     """Move one variable. The adaptive move is a step of its own size or, 1 time in 4, uniform."""
     index, bits = int64(space.free[below(key, len(space.free))]), draw(key, 0)
     old, notes, upward = trial[index], notes_of(space, state), field(bits, 63, 1)
+    changes_only(space, state, index, index)
     if space.mutation == NON_UNIFORM:
         left = max(1 - space.share - product(space.pace, notes[MADE]), 0.0)
         room = (space.high[index] if upward else space.low[index]) - old

@@ -11,7 +11,9 @@ from .random import Bits, below, draw, field
 from .tours import city_at, position, reverse, size, wrap
 
 MOST_MOVED = 30_000
-"""No move shifts more cities than this, which bounds the time of a sweep."""
+"""No move shifts more cities than this, which bounds the time of a tick."""
+MOST_A_TICK = 1024
+"""Proposals. A longer tour's sweep is several ticks, each on a random run of cities."""
 MOST_REDIRECTED = 24
 """With directed costs a reversal is priced edge by edge, so it must be short."""
 
@@ -99,6 +101,17 @@ def propose(cities: Cities, tour: np.ndarray, a: int, bits: Bits, style: Bits) -
             way = 1 if wrap(cities, reach) < wrap(cities, at_c - at_a) else -1
         length = wrap(cities, way * reach) + 1
     return move_segment(cities, tour, a, c, side, way, length)
+
+
+def proposals(cities: Cities) -> int:
+    return min(size(cities), MOST_A_TICK)
+
+
+def propose_in_tick(
+    cities: Cities, tour: np.ndarray, index: int, bits: Bits, style: Bits
+) -> tuple[Move, int]:
+    first = below(style >> np.uint64(32), size(cities)) if size(cities) > MOST_A_TICK else 0
+    return propose(cities, tour, wrap(cities, first + index), bits, style)
 
 
 def apply(cities: Cities, tour: np.ndarray, move: Move) -> None:

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from .members import Members
-from .primitives import inlined, is_first, lanes, linked, product, span, threads
+from .primitives import inlined, int64, is_first, lanes, linked, product, span, threads
 from .random import START, Bits, stream
 
 VALUE, VIOLATION, COST, TRIAL_VALUE, TRIAL_VIOLATION, TRIAL_COST, CHANGE, WEIGHT = range(8)
@@ -18,7 +18,9 @@ VALUE, VIOLATION, COST, TRIAL_VALUE, TRIAL_VIOLATION, TRIAL_COST, CHANGE, WEIGHT
 MADE, MOVED, KIND, GAINS = range(8, 12)
 """The count of trials; the variable whose step size this one used, or -1; and which of two kinds of
 splice it was, or -1. GAINS has what a trial of each kind has lately gained."""
-NOTES = GAINS + 2
+SAME_FIRST, SAME_LAST = GAINS + 2, GAINS + 3
+"""How many of the trial's first and last variables are known to be the solution's."""
+NOTES = GAINS + 4
 MEMORY = 0.98
 
 LARGEST = 1e150
@@ -36,7 +38,7 @@ class Space(NamedTuple):
     asking: bool
     """Only write trials, which the host will then judge; the next launch repeats the same ones."""
     proposals: int
-    """In a sweep."""
+    """In a tick."""
     softness: float
     """How fast a violation's weight adapts. With 0, a feasible state never takes an infeasible
     one."""
@@ -119,11 +121,18 @@ def notes_of(space: Space, state: np.ndarray) -> np.ndarray:
 @inlined
 def fresh_trial(space: Space, state: np.ndarray) -> np.ndarray:
     solution, trial = solution_of(space, state), trial_of(space, state)
-    for index in span(0, len(space.low)):
-        trial[index] = solution[index]
     notes = notes_of(space, state)
+    for index in span(int64(notes[SAME_FIRST]), len(trial) - int64(notes[SAME_LAST])):
+        trial[index] = solution[index]
     notes[MOVED] = notes[KIND] = -1
+    notes[SAME_FIRST] = notes[SAME_LAST] = 0
     return trial
+
+
+def changes_only(space: Space, state: np.ndarray, first: int, last: int) -> None:
+    """A move may say where it writes, which spares copying the rest."""
+    notes = notes_of(space, state)
+    notes[SAME_FIRST], notes[SAME_LAST] = first, len(space.low) - 1 - last
 
 
 def rank_trial(space: Space, state: np.ndarray) -> None:
@@ -207,7 +216,8 @@ def take_notes(space: Space, state: np.ndarray) -> None:
 
 def apply(space: Space, state: np.ndarray, move: Any) -> None:
     solution, trial = solution_of(space, state), trial_of(space, state)
-    for index in lanes(0, len(space.low)):
+    notes = notes_of(space, state)
+    for index in lanes(int64(notes[SAME_FIRST]), len(trial) - int64(notes[SAME_LAST])):
         solution[index] = trial[index]
     if is_first():
         take_notes(space, state)

@@ -14,6 +14,8 @@ LEAST_LAUNCHES = 25
 MOST_TICKS_A_LAUNCH = 1 << 18
 LEAD = 0.02
 """Given both limits, the schedule follows the steps until the clock is this far ahead of them."""
+CAUTION = 4
+"""Until a launch has been timed, a tick may take this many times the estimate."""
 TARGET_CHECK_WORK = 2e7
 """In core-nanoseconds."""
 
@@ -32,9 +34,8 @@ class Budget:
         self._limit = clock.limit * (1 - reserve)
         self.clock, self.ticks, self.tick = clock, ticks, 0
         self.share = 0.0
-        self._begun = 0.0
-        # A cautious guess, until a launch has been timed.
-        self._tick_seconds, self._last_count = 4e-9 * tick_work, math.inf
+        self._begun = self._due = 0.0
+        self._tick_seconds, self._last_count = CAUTION * 1e-9 * tick_work, math.inf
         self._launched_at = 0.0
 
     def position(self) -> tuple[int, float, float, float]:
@@ -76,7 +77,8 @@ class Budget:
         if self.ticks is not None:
             by_ticks = shares_of_ticks(self.tick, count, self.ticks)
             shares = np.maximum(by_ticks, (shares - LEAD) / (1 - LEAD))
-        if possible < count + 1:
+        self._due = max(float(shares[-1]), self.share)
+        if possible * (CAUTION if self._last_count == math.inf else 1) < count + 1:
             shares[-1] = 1.0
         self._launched_at = now
         return np.clip(shares, self.share, 1.0)
@@ -86,3 +88,6 @@ class Budget:
         self.tick += len(shares)
         self.share, self._last_count = float(shares[-1]), len(shares)
         self._tick_seconds = max(self.clock.seconds - self._launched_at, 1e-6) / len(shares)
+        left = self._limit - self.clock.seconds
+        if self.share == 1 > self._due and left > max(self._limit / 10, 2 * self._tick_seconds):
+            self.share = self._due  # It looked like the last launch, but was far quicker.

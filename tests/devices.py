@@ -3,6 +3,7 @@
 import re
 import threading
 from contextlib import closing, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache, partial
 from itertools import cycle
 from unittest import mock
@@ -21,6 +22,7 @@ GPU_DEVICES = [*PTX_MODES, "cuda"]
 DEVICES = ["cpu", *GPU_DEVICES]
 
 translated = cache(ptxrun.Kernel)
+CURRENT = ContextVar("current", default=False)
 one_at_a_time = threading.Lock()  # A translated kernel keeps its state in globals.
 
 
@@ -44,6 +46,7 @@ class DeviceArray:
         return DeviceArray(self._memory[*index, ...])
 
     def __setitem__(self, index, other):
+        assert CURRENT.get(), "CuPy would work on GPU 0, wherever the array is"
         self[index]._memory[...] = other._memory
 
     def reshape(self, shape):
@@ -62,6 +65,14 @@ class PtxGpu:
         self.architecture, self.mode = architecture, mode
         self.launches = []
         self._arrays = []
+
+    @contextmanager
+    def current(self):
+        token = CURRENT.set(True)
+        try:
+            yield
+        finally:
+            CURRENT.reset(token)
 
     def free_bytes(self):
         return 1 << 30

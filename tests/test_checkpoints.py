@@ -95,12 +95,12 @@ def test_a_schedules_function_must_be_given_again(path):
 @pytest.mark.parametrize(
     ("given", "message"),
     [
-        ({"seed": 2}, "seed is 1, not 2"),
-        ({"steps": 5}, "steps is 20000, not 5"),
-        ({"time_limit": 5}, "time_limit is not set"),
-        ({"population": 3}, "population is 64, not 3"),
-        ({"algorithm": gh.GeneticAnnealing()}, "is spliced-annealing, not genetic"),
-        ({"algorithm": gh.SplicedAnnealing(temperature=99)}, r"temperature is \d"),
+        ({"seed": 2}, "seed 1, but you gave 2"),
+        ({"steps": 5}, "steps 20000, but"),
+        ({"time_limit": 5}, "no time_limit"),
+        ({"population": 3}, "population 64, but"),
+        ({"algorithm": gh.GeneticAnnealing()}, "spliced-annealing, but you gave genetic"),
+        ({"algorithm": gh.SplicedAnnealing(temperature=99)}, r"temperature \d"),
         ({"initial": np.zeros(300)}, "other initial"),
         ({"islands": 2}, "no islands"),
         ({"problem": gh.MaxCut(2 * WEIGHTS)}, "another problem, <MaxCut"),

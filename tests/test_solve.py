@@ -181,3 +181,28 @@ print(sorted({"numba", "cupy", "scipy"} & set(sys.modules)))
     for _ in range(2):
         output = subprocess.check_output([sys.executable, "-c", script], text=True)
     assert output == "[]\n"
+
+
+def test_a_run_goes_on_if_what_looked_like_its_last_launch_was_quick():
+    clock = SimpleNamespace(limit=1.0, seconds=0.0)
+    budget = Budget(clock, None, 1e10, 0)
+    shares, clock.seconds = budget.plan(), 0.01
+    budget.record(shares)
+    assert (shares.tolist(), budget.spent()) == ([1], None)
+    assert budget.plan()[0] == pytest.approx(0.01)
+
+
+@pytest.mark.parametrize("device", ["ptx", "cuda"])
+def test_a_long_tours_sweep_is_cut_into_ticks_that_reach_every_city(device):
+    angles = np.linspace(0, 2 * np.pi, 3000, endpoint=False)
+    problem = gh.Tsp.from_coordinates(
+        1e6 * np.column_stack([np.cos(angles), np.sin(angles)]), "euc_2d"
+    )
+    tangled, greedy = (
+        np.arange(3000).reshape(-1, 5)[:, [0, 2, 1, 3, 4]].ravel(),
+        gh.SimulatedAnnealing(0, 0),
+    )
+    settings = {"initial": tangled, "steps": 60, "population": 1, "seed": 0}
+    result = solve_on(device, problem, greedy, **settings)
+    assert (result.steps, result.value) == (60, problem.evaluate(np.arange(3000)))
+    assert result.history[0].value > 1.3 * result.value

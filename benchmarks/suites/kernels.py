@@ -71,7 +71,7 @@ def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
             kernel: np.sum([run[1] for run in runs], axis=0) for kernel, runs in launches.items()
         }
         for kernel, (threads, warps, sectors, _) in totals.items():
-            if warps > 0.02 * sum(total[1] for total in totals.values()):
+            if not kernel.startswith(("start_", "first_")):
                 count = population * steps * moves
                 yield {
                     "search": name,

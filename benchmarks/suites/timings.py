@@ -1,18 +1,14 @@
 """Every problem and algorithm at three sizes, as a Python process and as a command."""
 
 import json
-import os
-import signal
 import subprocess
 import sys
 import tempfile
-import threading
 import time
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-import gpuheur as gh
 from benchmarks.peers import Peers
 from benchmarks.settings import Settings
 from benchmarks.tables import Row
@@ -45,7 +41,7 @@ def rows(settings: Settings, peers: Peers) -> Iterator[Row]:
 
 
 def _in_python(job: list[Any]) -> Row:
-    command = [sys.executable, "-m", __name__, json.dumps([*job, time.time()])]
+    command = [sys.executable, "-m", "benchmarks.process", json.dumps([*job, time.time()])]
     return json.loads(subprocess.check_output(command))
 
 
@@ -53,38 +49,3 @@ def _as_command(arguments: list[str]) -> str:
     start = time.perf_counter()
     subprocess.run([sys.executable, "-m", "gpuheur", *arguments], capture_output=True, check=True)
     return f"{time.perf_counter() - start:.2f}"
-
-
-def _measure(
-    name: str, path: str, size: int, kind: str, limit: float, device: str, at: float
-) -> Any:
-    solve, begun = gh.solve, time.time()
-    problem, loaded = WORKLOADS[name].load(Path(path), size), time.time()
-    result, solved = (
-        solve(problem, ALGORITHMS[kind](), time_limit=limit, device=device),
-        time.time(),
-    )
-    # The kernel's own count of a child's peak memory would include its parent's.
-    peak = int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0])
-    timer, answer = threading.Timer(0.3, os.kill, (os.getpid(), signal.SIGINT)), ""
-    try:
-        pressed = time.time() + timer.interval
-        timer.start()
-        solve(problem, ALGORITHMS[kind](), time_limit=60, device=device)
-        timer.cancel()
-    except KeyboardInterrupt:
-        answer = f"{time.time() - pressed:.2f}"
-    return {
-        "compiled": result.compile_seconds > 0,
-        "start-up, s": f"{begun - at:.2f}",
-        "reading, s": f"{loaded - begun:.2f}",
-        "set-up, s": f"{result.history[0].seconds:.2f}",
-        f"solve, s (limit {limit:g})": f"{solved - loaded - result.compile_seconds:.2f}",
-        "steps": f"{result.steps:,}",
-        "peak, MB": f"{peak / 1024:,.0f}",
-        "Ctrl-C, s": answer,
-    }
-
-
-if __name__ == "__main__":
-    print(json.dumps(_measure(*json.loads(sys.argv[1]))))

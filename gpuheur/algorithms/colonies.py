@@ -168,7 +168,7 @@ class Colony(Population):
             accepted=zeros((population, size if annealing else 1), np.int32),
             accepted_costs=zeros(population, np.int64),
         )
-        self.tick_work = ant_work * population
+        self.ticks_per_step, self.tick_work = 1, ant_work * population
         self.default_steps = 20 + int(
             min(3 * DEFAULT_WORK / (ant_work * group), size * ENOUGH_STEPS_A_CITY)
         )
@@ -191,8 +191,8 @@ class Colony(Population):
     def settle(self, member: int) -> None:
         work, own = self.work, slice(member, member + 1)
         if work.annealing:
-            work.accepted[own] = self.members.states[own, : self.layout.size]
-            work.accepted_costs[own] = self.members.costs[own]
+            self.backend.copy(work.accepted[own], self.members.states[own, : self.layout.size])
+            self.backend.copy(work.accepted_costs[own], self.members.costs[own])
 
     def _note_cooling(self) -> None:
         if isinstance(self.algorithm, PheromoneAnnealing):

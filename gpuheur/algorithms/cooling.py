@@ -31,6 +31,6 @@ class Cooling:
 
     def fixed_point(self, shares: np.ndarray) -> np.ndarray:
         if self.constant is None:  # Under a clock, C follows the pace of the ticks.
-            self.latest = float(np.exp(-self.heat * (shares[-1] - self.share) / len(shares)))
+            self.latest = float(np.exp(-self.heat * max(shares[-1] - self.share, 0) / len(shares)))
             self.share = shares[-1]
         return np.full(len(shares), round((self.latest or 0) * 2**COOLING_BITS), np.int64)

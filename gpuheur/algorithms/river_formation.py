@@ -249,12 +249,12 @@ class Rivers(Search):
         return deciles(self._counters(t.COST))
 
     def adopt(self, solutions: np.ndarray, tick: int) -> None:
-        upload, worst = self.backend.upload, np.argsort(-self._counters(t.BEST_COST), kind="stable")
+        backend, worst = self.backend, np.argsort(-self._counters(t.BEST_COST), kind="stable")
         for solution, row in zip(solutions, worst.tolist(), strict=False):
             tree = self.ground.from_solution(solution).astype(np.int64)
             tree[self.ground.sea] = t.SEA
-            self.lands.trees[row, :, t.DOWN] = upload(tree)
-        self.lands.counters[:, t.UNSAVED] = self.backend.zeros(self.population, np.int64)
+            backend.copy(self.lands.trees[row, :, t.DOWN], backend.upload(tree))
+        backend.copy(self.lands.counters[:, t.UNSAVED], backend.zeros(self.population, np.int64))
         self._launch(tick - 1, np.array([SURVEY]), np.zeros(1))
 
     def details(self) -> dict[str, Any]:

@@ -60,13 +60,14 @@ def unhurried(clock: Clock) -> Iterator[None]:
 
 
 def _restore(search: Search, state: dict[str, Any]) -> None:
+    backend = search.run.backend
     if state.keys() != {*search.on_device, *search.on_host}:
         raise MisfitError("it holds another kind of state")
     for name in search.on_device:
         target, array = attrgetter(name)(search), state[name]
         if (target.shape, target.dtype) != (array.shape, array.dtype):
             raise MisfitError(f"its {name} have another shape or type")
-        target[:] = search.run.backend.upload(array)
+        backend.copy(target, backend.upload(array))
     for name in search.on_host:
         value = state[name]
         _assign(search, name, value.copy() if isinstance(value, np.ndarray | list) else value)

@@ -104,6 +104,7 @@ class Evolution(Population):
         self.members = self.members._replace(best_states=self.members.states)  # They never climb.
         plans = zeros((population, CHILDREN, PLAN_ITEMS), np.int32)
         self.children = Children(plans, zeros(population, np.int64), zeros(population, np.int64))
+        self.ticks_per_step = 1
         self.tick_work = KICK_WORK * (algorithm.kicks + 1) * population
         self.default_steps = 50 + layout.size // 4
 

@@ -214,8 +214,8 @@ class Diffusion(Search):
 
     def adopt(self, solutions: np.ndarray, tick: int) -> None:
         rows, side = self.evidence.rows(solutions[: self.population]), self.step & 1
-        self.swarm.hypotheses[side, : len(rows)] = self.backend.upload(rows)
-        self.swarm.active[side, : len(rows)] = self.backend.upload(np.ones(len(rows), np.int8))
+        for array, given in zip(self.swarm, (rows, np.ones(len(rows), np.int8)), strict=False):
+            self.backend.copy(array[side, : len(rows)], self.backend.upload(given))
 
     def details(self) -> dict[str, Any]:
         evidence, source, download = self.evidence, self.evidence.source, self.backend.download

@@ -1,6 +1,7 @@
 """What a device offers to algorithms."""
 
 from abc import ABC, abstractmethod
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 import numpy as np
@@ -37,6 +38,14 @@ class Backend(ABC):
     @abstractmethod
     def download(self, array: DeviceArray) -> np.ndarray:
         """The array on the host. On the CPU it is the same memory: copy what must last."""
+
+    def current(self) -> AbstractContextManager[Any]:
+        """CuPy computes only on the current GPU, so any work on arrays must be within this."""
+        return nullcontext()
+
+    def copy(self, target: DeviceArray, source: DeviceArray) -> None:
+        with self.current():
+            target[:] = source
 
     @abstractmethod
     def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:

@@ -1,5 +1,6 @@
 """The CUDA backend: CuPy arrays, and teams as blocks of a cubin's kernel."""
 
+from contextlib import AbstractContextManager
 from importlib import metadata
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -65,6 +66,9 @@ class CudaBackend(Backend):
 
     def download(self, array: DeviceArray) -> np.ndarray:
         return self.gpu.download(array)
+
+    def current(self) -> AbstractContextManager[Any]:
+        return self.gpu.current()
 
     def launch(self, kernel: Kernel, teams: int, *arguments: Any, warps: int | None = None) -> None:
         words: list[int] = []

@@ -30,6 +30,9 @@ class Gpu:
         self.multiprocessors: int = properties["multiProcessorCount"]
         self.free_bytes()  # Creates the context, so that a card that cannot be used fails here.
 
+    def current(self) -> Any:
+        return self._device
+
     def free_bytes(self) -> int:
         with self._device:
             pooled = self._cupy.get_default_memory_pool().free_bytes()
@@ -41,7 +44,7 @@ class Gpu:
 
     def upload(self, array: np.ndarray) -> Any:
         with self._device:
-            return self._cupy.asarray(array)
+            return self._cupy.asarray(array, blocking=True)
 
     def download(self, array: Any) -> np.ndarray:
         with self._device:

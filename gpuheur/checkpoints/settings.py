@@ -26,15 +26,14 @@ def conflicts(request: Request, asked: dict[str, Any], chosen: dict[str, Any]) -
     def compare(name: str, given: Any, *stored: Any) -> None:
         if given is not None and given not in stored:
             had = next((value for value in stored if value is not None), None)
-            found.append(
-                f"in it, {name} is {'not set' if had is None else had!s:.60}, not {given!s:.60}"
-            )
+            had = f"no {name}" if had is None else f"{name} {had!s:.60}"
+            found.append(f"it has {had}, but you gave {given!s:.60}")
 
     for name in NUMBERS:
         compare(name, now[name], asked[name], chosen.get(name))
     if algorithm := now["algorithm"]:
         same = algorithm.pop("name") == chosen["algorithm"]["name"]
-        compare("the algorithm", request.algorithm.name, chosen["algorithm"]["name"])  # type: ignore[union-attr]
+        compare("algorithm", request.algorithm.name, chosen["algorithm"]["name"])  # type: ignore[union-attr]
         for name, value in algorithm.items() if same else ():
             then = [part.get(name) for part in (asked["algorithm"], chosen["algorithm"]) if part]
             compare(name, value, *then)
@@ -42,7 +41,7 @@ def conflicts(request: Request, asked: dict[str, Any], chosen: dict[str, Any]) -
         found.append("it has no islands")
     elif now["islands"] and request.islands != Islands():
         for name, value in now["islands"].items():
-            compare(f"the islands' {name}", value, asked["islands"][name], chosen.get(name))
+            compare(f"islands with {name}", value, asked["islands"][name], chosen.get(name))
     if request.initial is not None and not _same_rows(request.initial, asked["initial"]):
         found.append("it started from other initial solutions")
     return found

@@ -17,7 +17,8 @@ AFTER_LINE = re.compile(r"(?<=\n)")
 
 def whole_as_integers(values: np.ndarray) -> np.ndarray:
     """Text has no types, so "41.0" is the integer 41 if every number beside it is whole too."""
-    if values.dtype.kind == "f" and values.max(initial=0) < 2**53 > -values.min(initial=0):
+    hopeful = values.dtype.kind == "f" and (values.flat[:64] == np.floor(values.flat[:64])).all()
+    if hopeful and values.max(initial=0) < 2**53 > -values.min(initial=0):
         integers = values.astype(np.int64)
         if (integers == values).all():
             return integers

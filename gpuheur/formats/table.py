@@ -193,7 +193,7 @@ class Table:
         if any(column.dtype == object for column in cells):
             self._require_one_convention([column for column in cells if column.dtype == object])
             cells = [self._convert(c) if c.dtype == object else c for c in cells]
-        values = whole_as_integers(np.array(cells).T)
+        values = whole_as_integers(_side_by_side(cells))
         wrong = ~(values > -np.inf) if infinite else ~np.isfinite(values)
         if wrong.any():
             row, column = np.argwhere(wrong)[0]
@@ -234,6 +234,15 @@ class Table:
                 raise self.error(f"{cell[:40]} is too large for a 64-bit integer", row)
             values.append(int(cell) if whole else float(cell.replace(",", ".")))
         return whole_as_integers(np.array(values))
+
+
+def _side_by_side(columns: list[np.ndarray]) -> np.ndarray:
+    """A few rows at a time, since one parsed column's cells lie a whole row apart."""
+    table = np.empty((len(columns[0]), len(columns)), np.result_type(*{c.dtype for c in columns}))
+    rows = max(2**19 // len(columns), 128)
+    for first in range(0, len(table), rows):
+        table[first : first + rows] = np.array([c[first : first + rows] for c in columns]).T
+    return table
 
 
 def _width(cells: list[str]) -> int:

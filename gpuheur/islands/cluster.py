@@ -49,6 +49,8 @@ class Cluster(Workers):
         self._settings, self._own = (device, threads), isinstance(client, str)
         self._harbours: dict[str, Any] = {}
         if self._own:
+            # Dask takes 20 s to let go of a client whose address it could not parse.
+            distributed.comm.get_address_host_port(client)
             client = distributed.Client(client, timeout=CONNECT_SECONDS, set_as_default=False)
         elif not isinstance(client, distributed.Client) or client.asynchronous:
             raise ValueError(f"client must be a Dask Client or an address, not {client!r}")

@@ -132,10 +132,11 @@ class Layout(ABC):
         )
         for old, new in zip(source, target, strict=True):
             if old.ndim == 1:
-                new[member : member + 1] = old[origin : origin + 1]
+                self.backend.copy(new[member : member + 1], old[origin : origin + 1])
             else:
                 shape = -1, self.team_members
-                new[new_team].reshape(shape)[:, new_slot] = old[team].reshape(shape)[:, slot]
+                place = new[new_team].reshape(shape)[:, new_slot]
+                self.backend.copy(place, old[team].reshape(shape)[:, slot])
 
     def _members(self, count: int, states: DeviceArray, best_shape: Any) -> Members:
         padded = self.teams(count) * self.team_members

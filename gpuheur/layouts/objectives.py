@@ -27,6 +27,8 @@ log = logging.getLogger("gpuheur")
 
 PILOT = 8
 PILOT_SAMPLES = 24
+PILOT_WORK, TICK_WORK = 750_000, 40_000
+"""The most trials, times the variables, in the pilot's descent and in a tick."""
 MOVES: dict[type, tuple[Callable[..., Any], ...]] = {
     Continuous: (reals.as_reals, reals.draw_reals, reals.mutate_reals, reals.splice_reals),
     Bitstring: (
@@ -64,6 +66,7 @@ class Trials(UserLayout):
     def __init__(self, problem: Objective, backend: Backend, needs: Needs) -> None:
         super().__init__(backend)
         self.source, self.size = problem, problem.size
+        self.ticks_per_sweep = min(-(-(self.size**2) // TICK_WORK), self.size)
         self.kind: Any = np.float64 if isinstance(problem, Continuous) else np.int64
         self.width = -(-(3 * self.size + NOTES) // 16) * 16
         self.member_bytes = 8 * (self.width + self.size)
@@ -80,7 +83,8 @@ class Trials(UserLayout):
         self.called = bool(problem.vectorized) or not self._compiles()
         if self.called:
             self.operations["measure"] = _nothing
-            self.problem, self.ticks_per_sweep = self._space(None), self.size
+            self.ticks_per_sweep = self.size
+            self.problem = self._space(None)
         self._estimate(needs)
 
     def _compiles(self) -> bool:
@@ -122,7 +126,7 @@ class Trials(UserLayout):
             data=on_device(data, backend),
             sign=-1.0 if source.maximize else 1.0,
             asking=False,
-            proposals=1 if self.called else size,
+            proposals=-(-size // self.ticks_per_sweep),
             softness=self.soft * 0.25 / size,
             low=backend.upload(low),
             high=backend.upload(high),
@@ -169,7 +173,8 @@ class Trials(UserLayout):
             self.backend.launch(
                 kernel, teams, self.problem._replace(asking=True), members, *arguments
             )
-            self._answer(members.states)
+            with self.backend.current():
+                self._answer(members.states)
         try:
             self.backend.launch(kernel, teams, self.problem, members, *arguments)
         except KernelError:
@@ -236,7 +241,8 @@ class Trials(UserLayout):
         """The size of each trial's change in value, from a few members after a short descent."""
         pilot, backend, changes = self.populate(PILOT, 0, None), self.backend, []
         noise, cold = backend.upload(noise_table()), backend.zeros(1, np.float64)
-        for tick in range(-3 * self.ticks_per_sweep, PILOT_SAMPLES):
+        descent = min(3 * self.ticks_per_sweep, PILOT_WORK // (self.size * self.problem.proposals))
+        for tick in range(-descent, PILOT_SAMPLES):
             backend.clock.check()
             self.anneal(pilot, Sweeps(0, tick % 2**32, cold, noise, False))
             notes = backend.download(pilot.states)[:, 3 * self.size :]

@@ -49,6 +49,7 @@ class Tours(Layout):
         if self.uniform and not self.model.penalised:
             self.log_states = math.lgamma(self.size) - math.log(2) * problem.symmetric
         self.member_bytes = 12 * (self.size + ROW_ITEMS)
+        self.ticks_per_sweep = max(round(self.size / tour_moves.MOST_A_TICK), 1)
         self.sweep_work = 40.0 * self.size
         self.enough_sweeps = 100 * self.size
 
@@ -74,8 +75,8 @@ class Tours(Layout):
         return members
 
     def anneal(self, members: Members, sweeps: Sweeps) -> None:
-        moves: dict[str, Any] = {"propose": tour_moves.propose, "apply": tour_moves.apply}
-        kernel = self.link(anneal_chains, size=tours.size, **moves)
+        moves: dict[str, Any] = {"propose": tour_moves.propose_in_tick, "apply": tour_moves.apply}
+        kernel = self.link(anneal_chains, size=tour_moves.proposals, **moves)
         self.backend.launch(kernel, len(members.states), self.problem, members, sweeps)
 
     def breeding(self, splice: str | None, local_search: bool) -> Breeding:

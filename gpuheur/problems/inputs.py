@@ -93,7 +93,7 @@ def magnitude(values: np.ndarray) -> int | float:
         total = float(np.abs(values, dtype=np.float64).sum())
     if values.dtype.kind == "f":
         return total
-    return int(total) if total < EXACT_LIMIT / 2 else sum(map(abs, values.tolist()))
+    return int(total) if total < EXACT_LIMIT / 2 else sum(map(abs, values.ravel().tolist()))
 
 
 def require_room(total: int | float, what: str, limit: int = EXACT_LIMIT) -> None:

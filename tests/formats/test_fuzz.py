@@ -135,8 +135,12 @@ def test_a_matrix_that_has_lost_a_column_is_no_edge_list(tmp_path):
 
 @pytest.mark.parametrize(
     ("kind", "text", "message"),
-    [("qaplib", "1e999\n1 2", "not a finite"), ("tsplib", f"TYPE: {'x' * 9000}", r"^.{,600}$")],
-    ids=["an infinite size", "a huge word"],
+    [
+        ("qaplib", f"2 1 1 1 {-(2**63)} 1 1 1 1", "too large"),
+        ("qaplib", "1e999\n1 2", "not a finite"),
+        ("tsplib", f"TYPE: {'x' * 9000}", r"^.{,600}$"),
+    ],
+    ids=["the least integer", "an infinite size", "a huge word"],
 )
 def test_what_fuzzing_found(tmp_path, kind, text, message):
     (tmp_path / "in").write_text(text)
