@@ -160,9 +160,9 @@ def test_an_unwritable_path_is_refused_before_the_search(tmp_path):
 
 
 def test_a_full_disk_leaves_the_last_checkpoint_and_still_gives_the_result(path):
-    begun(path, steps=2000, seed=0)
+    begun(path, steps=9000, seed=0)
     stored, graph = path.read_bytes(), write_graph(path.with_name("graph.gset"), WEIGHTS)
-    expected = gh.solve(CUT, steps=2000, seed=0)
+    expected = gh.solve(CUT, steps=9000, seed=0)
 
     def fill():
         resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500))

@@ -137,6 +137,7 @@ class TestOnACluster:
 
     def test_a_worker_that_joins_takes_an_island(self, client, expected, monkeypatch):
         monkeypatch.setattr("gpuheur.islands.fleet.ROLL_CALL_SECONDS", 0)
+        monkeypatch.setattr("gpuheur.budget.MOST_TICKS_A_LAUNCH", 400)
         client.cluster.scale(1)
         wait_for(lambda: len(client.nthreads()) == 1)
 

@@ -6,13 +6,16 @@ import signal
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from devices import solve_on
 from instances import points, sparse_weights
 
 import gpuheur as gh
 from gpuheur.algorithms.simulated_annealing import QUENCH
+from gpuheur.budget import Budget
 from gpuheur.history import MOST_RECORDS
 
 CUT = gh.MaxCut(sparse_weights(300, 6, [1, -1]))

@@ -57,7 +57,7 @@ def open_backend(
     try:
         if name == "auto" and serial and driver_version():
             raise DeviceError(
-                "each tour's local search is one thread, which is far quicker on a CPU"
+                "each member's local search is one thread, which is far quicker on a CPU"
             )
         if name != "cpu":
             card = open_gpu(int(name.partition(":")[2] or 0))
