@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import astuple, dataclass, field, replace
 from typing import Any
 
@@ -185,7 +186,8 @@ class Driver:
             if run.stop.reason and stop_reason not in RESUMABLE:
                 stop_reason = run.stop.reason
                 if search and self._between_launches:
-                    self._save()
+                    with suppress(WorkersLostError):
+                        self._save()
             records = self.history.records
             if not records:
                 self._report(best[0], 1.0)
@@ -193,4 +195,4 @@ class Driver:
             result = result_of(problem, self.algorithm, run, search, best, stop_reason, records)
             if self.store and stop_reason not in RESUMABLE:
                 self.store.save_result(result, best[0])
-        return result
+        return replace(result, stop_reason=run.stop.reason or stop_reason)  # Heed a late signal.

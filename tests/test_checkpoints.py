@@ -83,6 +83,23 @@ def test_variants_resume_exactly(path, problem, algorithm, settings):
     assert result.to_dict()["details"] == expected.to_dict()["details"]
 
 
+@pytest.mark.parametrize(
+    "problem",
+    [
+        gh.SteinerTree(grid(9), range(0, 81, 7)),
+        gh.SteinerTree(grid(3), [4]),
+        gh.SequenceSearch({"a": "a needle", "b": "a haystack"}, "hoystack"),
+        gh.Tsp.from_coordinates(points(12), labels=[(k, "é") for k in range(12)]),
+    ],
+    ids=["trees", "no edges", "an offset", "labels"],
+)
+def test_a_finished_result_comes_back_whole(path, problem):
+    first = gh.solve(problem, steps=1, keep=4, seed=0, checkpoint=path)
+    again = gh.solve(problem, checkpoint=path)
+    assert (again.to_dict(), again.labelled) == (first.to_dict(), first.labelled)
+    assert type(again.solution) is type(first.solution)
+
+
 def test_a_schedules_function_must_be_given_again(path):
     algorithm = gh.SimulatedAnnealing(schedule=halve, hold=300)
     begun(path, CUT, algorithm, seed=0, steps=5000)

@@ -122,7 +122,7 @@ class Search(ABC):
         return self.best(1)[0]
 
     def spread(self) -> tuple[float, ...]:
-        """The members' present costs: a tenth, half and nine tenths of the way from the best."""
+        """Feasible members' present costs: a tenth, half and nine tenths of the way from the best."""
         return ()
 
     def prepare(self) -> bool:
@@ -156,7 +156,7 @@ class Search(ABC):
 
 def deciles(costs: np.ndarray) -> tuple[float, ...]:
     ordered = np.sort(costs[:: len(costs) // 1024 + 1])
-    return tuple(ordered[len(ordered) * tenths // 10].item() for tenths in (1, 5, 9))
+    return tuple(ordered[len(ordered) * tenths // 10].item() for tenths in (1, 5, 9) if len(costs))
 
 
 def parts(name: str, fields: Iterable[str]) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from itertools import pairwise
 import numpy as np
 
 from cuda_kernels.members import Members, Sweeps
+from cuda_kernels.trials import LARGEST
 from gpuheur.backends import DeviceArray
 from gpuheur.layouts import Layout
 from gpuheur.layouts.noise import noise_table
@@ -78,7 +79,8 @@ class Population(Search):
         return self.layout.solutions(states, np.argsort(costs, kind="stable")[:count])
 
     def spread(self) -> tuple[float, ...]:
-        return deciles(self.fetch(self.members.costs))
+        costs = self.fetch(self.members.costs)
+        return deciles(costs[costs < LARGEST] if costs.dtype.kind == "f" else costs)
 
     def adopt(self, solutions: np.ndarray, tick: int) -> None:
         layout, members, costs = self.layout, self.members, self._returned()[1]

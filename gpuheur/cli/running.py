@@ -151,4 +151,4 @@ class Running:
             with warnings.catch_warnings(
                 action="ignore"
             ):  # Such as of letters that the font lacks.
-                gh.plot(problem, result, self.plot, title=f"{name}: {repr(problem).strip('<>')}")
+                gh.plot(problem, result, self.plot, title=f"{name}: {repr(problem)[1:-1]}")

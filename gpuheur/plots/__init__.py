@@ -68,7 +68,7 @@ def plot(
     for axes, name in zip(figure.subplots(1, len(names), squeeze=False)[0], names, strict=True):
         axes.spines[["top", "right"]].set_visible(False)
         PANELS[name][0](axes, subject)
-    title = repr(problem).strip("<>") if title is None else title
+    title = repr(problem)[1:-1] if title is None else title
     figure.suptitle(plain(title, 55 * len(names)), **WORDS)
     if path is not None:
         with replacing(path) as file:

@@ -11,6 +11,8 @@ def progress(axes: Any, subject: Subject) -> None:
     history = subject.result.history
     seconds, best = np.array([(record.seconds, record.value) for record in history], float).T
     spread = np.array([record.spread or [np.nan] * 3 for record in history])
+    # On a huge problem the best is scored only now and then, and may lag behind the members.
+    best[:-1] = (np.fmax if subject.problem.maximize else np.fmin)(best, spread[:, 0])[:-1]
     if np.isfinite(spread).any():
         axes.fill_between(
             seconds, *spread.T[::2], color=BLUE, alpha=0.2, lw=0, label="80% of members"

@@ -203,6 +203,8 @@ class Tsp(Problem):
 
     def __repr__(self) -> str:
         costs = self.metric or ("symmetric matrix" if self.symmetric else "asymmetric matrix")
-        route = "closed" if self.closed else f"open, start={self.start}, end={self.end}"
+        names = self.labels or range(self.size)
+        start, end = (None if city is None else names[city] for city in (self.start, self.end))
+        route = "closed" if self.closed else f"open, start={start!r}, end={end!r}"
         fixed = f", {len(self.fixed_edges)} fixed" if len(self.fixed_edges) else ""
         return f"<Tsp: {self.size} cities, {costs}, {route}{fixed}>"

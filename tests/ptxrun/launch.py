@@ -13,7 +13,7 @@ import numpy as np
 from .translate import translate
 
 HERE = Path(__file__).parent
-FLAGS = "-std=c++17 -O1 -w -shared -fPIC -ffp-contract=off -fno-strict-aliasing -U_FORTIFY_SOURCE"
+FLAGS = "-std=c++17 -Og -w -shared -fPIC -ffp-contract=off -fno-strict-aliasing -U_FORTIFY_SOURCE"
 
 
 class KernelFault(RuntimeError):
