@@ -20,10 +20,12 @@ from benchmarks.instances import random_graph, random_grid, uniform_cities
 from benchmarks.peers import Peers
 from benchmarks.settings import Settings
 from benchmarks.tables import Row
+from gpuheur.budget import LAUNCH_SECONDS
 from gpuheur.checkpoints import Checkpoint
+from gpuheur.islands.archipelago import Archipelago
 from gpuheur.islands.fleet import Fleet
 
-ROUND_SECONDS = 0.48
+ROUND_SECONDS = LAUNCH_SECONDS * Archipelago.launch_scale
 LINK_BYTES_A_SECOND = 1.25e8
 
 

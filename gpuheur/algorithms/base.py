@@ -122,7 +122,7 @@ class Search(ABC):
         return self.best(1)[0]
 
     def spread(self) -> tuple[float, ...]:
-        """Feasible members' present costs: a tenth, half and nine tenths of the way from the best."""
+        """The first, fifth and ninth deciles of the feasible members' present costs."""
         return ()
 
     def prepare(self) -> bool:

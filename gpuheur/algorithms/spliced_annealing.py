@@ -46,8 +46,7 @@ class SplicedAnnealing(SimulatedAnnealing):
     ----------
     splices
         How many times that happens, over the last three quarters of the budget. By default it
-        follows from the budget,
-        and is 0 on a dense model, whose differences form a single piece.
+        follows from the budget, and is 0 on a dense model, whose differences form a single piece.
     """
 
     name: ClassVar[str] = "spliced-annealing"

@@ -36,12 +36,10 @@ NARROWING = 0.7
 
 @dataclass(frozen=True)
 class SplicedLocalSearch(Algorithm):
-    """Each tour descends by Lin-Kernighan moves, and is kicked and descends again. Then they
-    splice.
+    """Tours descend by Lin-Kernighan moves, are kicked and descend again, and then splice.
 
     In a step of splicing, each member tries several alternating cycles of a random donor's edges
-    and
-    takes one that shortens it, or else is kicked. Toward the end only the best members go on.
+    and takes one that shortens it, or else is kicked. Toward the end only the best members go on.
 
     Parameters
     ----------

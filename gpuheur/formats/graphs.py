@@ -15,7 +15,6 @@ _HARMLESS = ("comment", "comments", "coordinates", "tree", "presolve")
 """Sections that do not change the problem. PACE has a "Tree Decomposition"."""
 _SECTION = re.compile(r"\n[ \t]*SECTION[ \t]+(\w+).*", re.IGNORECASE)
 _END = re.compile(r"\n[ \t]*END[ \t]*(?=\n|\Z)", re.IGNORECASE)
-_D = re.compile("[Dd]")
 
 
 def read_stp(
@@ -70,12 +69,14 @@ def _sections(file: Source) -> dict[str, tuple[int, int]]:
 
 
 def _end(text: str, start: int) -> re.Match[str] | None:
-    """Looks only at lines with a D, which is many times as quick as matching each."""
-    for letter in _D.finditer(text, start):
-        if found := _END.match(
-            text, text.rfind("\n", max(letter.start() - 200, 0), letter.start())
-        ):
-            return found
+    """Skips the lines that have no N, which is many times as quick as matching each."""
+    while start < len(text):
+        stop = min(start + 2**16, len(text))
+        if text.find("N", start, stop) >= 0 or text.find("n", start, stop) >= 0:
+            first, last = text.rfind("\n", 0, start + 1), text.find("\n", stop) % (len(text) + 1)
+            if found := _END.search(text, first, last):
+                return found
+        start = stop
     return None
 
 

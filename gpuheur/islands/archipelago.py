@@ -2,6 +2,7 @@
 
 import logging
 import math
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any
@@ -30,7 +31,7 @@ WATCH_SECONDS = 10.0
 
 
 class Archipelago(Search):
-    launch_scale = 12.0
+    launch_scale = 20.0
 
     def __init__(
         self,
@@ -55,7 +56,7 @@ class Archipelago(Search):
         self._record: tuple[float, Any] = math.inf, None
         self._note(self.fleet.tell_all("describe", record=math.inf))
         self._take_on([report.answer for report in self.reports], algorithm)
-        self._watched = run.backend.clock.seconds, self.fleet.busy.copy()
+        self._watched = run.backend.clock.seconds, Counter(self.fleet.busy)
         self._idlers: set[str] = set()
 
     def _take_on(self, facts: list[dict[str, Any]], algorithm: Algorithm) -> None:
@@ -105,10 +106,8 @@ class Archipelago(Search):
             span = None if exact else (own[0], own[-1])
             stretch = first_tick + part.start, len(own), ticks, span, wanted
             orders = {k: Order("advance", (*stretch, rows)) for k, rows in enumerate(arrivals)}
-            sent, self.epoch = (
-                list(fleet.give(orders, self._to_beat).values()),
-                int(due[part.start]),
-            )
+            sent = list(fleet.give(orders, self._to_beat).values())
+            self.epoch = int(due[part.start])
             self._note(sent)
         self._look_after_workers()
 
@@ -125,7 +124,7 @@ class Archipelago(Search):
                 if share < LEAST_BUSY:
                     self._idlers.add(name)
                     log.warning("%s has been busy for only %.0f%% of the time.", name, 100 * share)
-            self._watched = now, fleet.busy.copy()
+            self._watched = now, Counter(fleet.busy)
 
     def snapshot(self, whole: bool) -> Snapshot:
         islands: Any = self._origins
@@ -138,7 +137,7 @@ class Archipelago(Search):
         halts = [report.halt for report in self.reports if report.halt]
         if len(halts) < len(self.reports):
             return None
-        return self.reports[self._best_island()].halt[0], max(tick for _, tick in halts)  # type: ignore[index]
+        return halts[self._best_island()][0], max(tick for _, tick in halts)
 
     def _best_island(self) -> int:
         return min(range(len(self.reports)), key=lambda index: self.reports[index].cost)

@@ -3,7 +3,7 @@
 import logging
 import math
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from typing import Any
 
@@ -17,8 +17,8 @@ from .workers import POLL_SECONDS, ROLL_CALL_SECONDS, Parcel, Workers, WorkersLo
 
 log = logging.getLogger("gpuheur")
 
-STOP_SECONDS = 1.0
-"""How long a run that is asked to stop waits for a launch, before it gives that launch up."""
+STOP_SECONDS, SAVING_SECONDS = 0.7, 10.0
+"""How long a run that is asked to stop waits for a launch; and if there is work to save."""
 MOST_TRIES = 8
 """Of one order. An island that uses up its worker's memory would kill every worker in turn."""
 LATE_SECONDS = 2.0
@@ -35,7 +35,7 @@ class Fleet:
         self.afloat: set[int] = set()
         """The islands that their homes are thought to hold."""
         self.briefed: set[str] = set()
-        self.busy: Counter[str] = Counter()
+        self.busy: dict[str, float] = defaultdict(float)
         self.names: list[str] = []
         self.revivals, self.broken, self._roll_call_at = 0, False, 0.0
 
@@ -93,10 +93,8 @@ class Fleet:
 
     def _settle(self) -> None:
         """Give each island whose worker has gone to the one with the fewest."""
-        self.names, self._roll_call_at = (
-            self.workers.names(),
-            time.perf_counter() + ROLL_CALL_SECONDS,
-        )
+        self.names = self.workers.names()
+        self._roll_call_at = time.perf_counter() + ROLL_CALL_SECONDS
         if not self.names:
             log.warning("Every worker has gone. Waiting for another.")
         while not self.names:
@@ -128,7 +126,7 @@ class Fleet:
 
     def _receive(self, name: str, reply: Reply, orders: dict[int, Order]) -> dict[int, Report]:
         self.briefed.add(name)
-        self.busy[name] += reply.seconds  # type: ignore[assignment]
+        self.busy[name] += reply.seconds
         for index, report in reply.reports.items():
             if report is None:
                 self.afloat.discard(index)
@@ -145,7 +143,8 @@ class Fleet:
         reason, now = self.run.stop.reason, time.perf_counter()
         self._asked_at = min(self._asked_at, now if reason else math.inf)
         late = self.run.backend.clock.left < -LATE_SECONDS
-        if now - self._asked_at > STOP_SECONDS and (launching or not self.workers.names()):
+        overdue = now - self._asked_at > (SAVING_SECONDS if any(self.done) else STOP_SECONDS)
+        if (launching and overdue) or (reason and not self.workers.names()):
             raise Termination if reason == "terminated" else KeyboardInterrupt
         if late and not self.workers.names():
             raise OutOfTime

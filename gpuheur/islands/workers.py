@@ -60,6 +60,7 @@ class Devices(Workers):
 
     def close(self) -> None:
         self._pool.shutdown(wait=False)
+        self._harbours.clear()
 
 
 def hire(client: Any, device: str | None, threads: int | None, serial: bool) -> Workers:
