@@ -4,7 +4,7 @@ import numpy as np
 
 from .primitives import inlined, span
 from .random import Bits, below, draw, field
-from .trials import Space, changes_only, solution_of
+from .trials import Space, solution_of
 
 
 @inlined
@@ -28,7 +28,6 @@ def draw_bits(space: Space, trial: np.ndarray, key: Bits) -> None:
 def mutate_bits(space: Space, state: np.ndarray, trial: np.ndarray, key: Bits) -> None:
     """Flip one bit, or two: an exchange can keep a limit that either flip alone would break."""
     a, b = two_places(len(trial), key)
-    changes_only(space, state, a, b)
     kind = field(key, 32, 2)
     trial[a] ^= kind != 0
     trial[b] ^= kind != 1 and (a != b or kind == 0)
@@ -44,7 +43,6 @@ def splice_bits(
     key: Bits,
 ) -> None:
     a, b = two_places(len(trial), key)
-    changes_only(space, state, a, b)
     given = solution_of(space, kin[donor])
     for index in span(a, b + 1):
         trial[index] = given[index]
@@ -65,7 +63,6 @@ def turn_round(trial: np.ndarray, first: int, last: int) -> None:
 def mutate_order(space: Space, state: np.ndarray, trial: np.ndarray, key: Bits) -> None:
     """Swap two items, reverse the range between them, or move one to the other's place."""
     a, b = two_places(len(trial), key)
-    changes_only(space, state, a, b)
     kind = (field(key, 32, 16) * 6) >> 16
     if kind < 2:
         trial[a], trial[b] = trial[b], trial[a]
