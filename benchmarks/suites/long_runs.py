@@ -88,7 +88,7 @@ def cluster(settings: Settings, peers: Peers) -> Iterator[Row]:
             common["algorithm"] = gh.SimulatedAnnealing()
             gh.solve(problem, client=client, steps=10, **common)
             common["steps"] = gh.solve(
-                problem, time_limit=settings.seconds or 8, threads=1, **common
+                problem, time_limit=settings.seconds or 6, threads=1, **common
             ).steps
             trials = [
                 [
