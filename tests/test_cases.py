@@ -14,14 +14,17 @@ GLASS = sparse_weights(200, 6, [1, -1])
 ROADS = np.rint(np.linalg.norm(points(60)[:, None] - points(60), axis=2) * 10).astype(int)
 
 
-def algorithms_for(kind):
-    fitting = [cls() for cls in ALGORITHMS.values() if issubclass(kind, cls.problems)]
+def algorithms_for(kind, marks=()):
+    kinds = [cls for cls in ALGORITHMS.values() if issubclass(kind, cls.problems)]
+    fitting = [pytest.param(cls(), marks=marks) for cls in kinds]
     return pytest.mark.parametrize(
         "algorithm", [None, *fitting], ids=lambda a: getattr(a, "name", "default")
     )
 
 
 on_spins, on_tours = algorithms_for(gh.Qubo), algorithms_for(gh.Tsp)
+# Each algorithm compiles anew for 64-bit distances.
+on_wide_tours = algorithms_for(gh.Tsp, pytest.mark.slow)
 
 
 def run(problem, algorithm, steps=300):
@@ -61,7 +64,7 @@ def test_scaling_spins_changes_nothing(algorithm, scale):
     np.testing.assert_array_equal(result.solution, expected.solution)
 
 
-@on_tours
+@on_wide_tours
 @pytest.mark.parametrize(("scale", "shift"), [(1e-6, 0), (10**9, 0), (1, 10**12), (1, -5000)])
 def test_scaling_or_shifting_distances_changes_nothing(algorithm, scale, shift):
     expected = run(gh.Tsp(ROADS), algorithm)
@@ -78,7 +81,7 @@ def test_one_odd_coefficient_spoils_nothing(algorithm, odd):
     assert run(gh.Qubo(spoilt), algorithm).value <= run(clean, algorithm).value + 1.001
 
 
-@on_tours
+@on_wide_tours
 @pytest.mark.parametrize("huge", [10**9, 1e30, np.inf])
 def test_one_huge_distance_spoils_nothing(algorithm, huge):
     spoilt = ROADS.astype(type(huge))
