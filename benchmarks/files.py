@@ -33,10 +33,6 @@ def csv_edges(path: Path, size: int) -> None:
     _save(path, _edges(size), "%d,%d,%d", "from,to,weight")
 
 
-def csv_matrix(path: Path, size: int) -> None:
-    _save(path, _random(size).integers(1, 1000, (size, size)), "%d", "", delimiter=",")
-
-
 def csv_qubo(path: Path, size: int) -> None:
     _save(path, _random(size).normal(size=(size, size)), "%.4f", "", delimiter=",")
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from contextlib import ExitStack, closing
-from dataclasses import replace
 from functools import partial
 from typing import Any
 
-from .algorithms import Algorithm, Run, choose
+from .algorithms import Algorithm, Run, Search, choose
+from .algorithms.snapshots import begin
 from .atomic import FilePath
 from .backends.select import announce_idle_gpus, open_backend, preferring
 from .checkpoints import Checkpoint
@@ -125,7 +125,8 @@ def _run(
     device: str | None,
 ) -> Result:
     algorithm, limit = choose(problem, request.algorithm), request.time_limit
-    serial, start = algorithm.slow_on_gpus(problem), None
+    serial = algorithm.slow_on_gpus(problem)
+    start: Callable[..., Search] = begin
     with ExitStack() as stack:
         if request.islands:
             workers = stack.enter_context(closing(hire(client, device, threads, serial)))
@@ -134,6 +135,6 @@ def _run(
         announce_idle_gpus(device, backend, limit)
         size = request.population, request.keep or 1
         run = Run(backend, random_seed(request.seed), *size, request.initial, request.steps, limit)
-        driver = Driver(problem, algorithm, run, request.target, request.patience, show, callback)
-        driver = replace(driver, store=store, start=start or driver.start)
+        stops = request.target, request.patience
+        driver = Driver(problem, algorithm, run, *stops, show, callback, store, start)
         return driver.finish(driver.search_until_stopped())

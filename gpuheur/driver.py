@@ -165,7 +165,7 @@ class Driver:
         assert self._leader
         (cost, leader), unit = self._leader, search.unit * (-1 if self.problem.maximize else 1)
         values = (leader.value + unit * (other - cost) for other in search.spread())
-        return tuple(map(float, values)) if leader.feasible else ()
+        return tuple(values) if leader.feasible else ()
 
     def _report(self, leader: Scored, share: float, spread: tuple[float, ...] = ()) -> Progress:
         record = Progress(self.step, self.run.backend.clock.seconds, leader.value, share, spread)

@@ -11,6 +11,7 @@ import numpy as np
 from .algorithms import Algorithm, choose
 from .islands.settings import Islands
 from .problems import Problem
+from .problems.inputs import on_host
 from .validation import real, whole
 
 
@@ -51,7 +52,7 @@ def random_seed(given: int | None) -> int:
 
 
 def _as_rows(problem: Problem, initial: Any) -> np.ndarray:
-    initial = initial.get() if hasattr(initial, "__cuda_array_interface__") else initial
+    initial = on_host(initial)
     several = _depth(problem, initial) > problem.solution_dimensions
     try:
         return problem.check_each(initial if several else [initial])

@@ -45,7 +45,7 @@ class Checkpoint:
             "problem": {"kind": repr(problem), "digest": identity.digest(problem)},
             "asked": settings.record_of(request),
         }
-        self._probes: list[Any] | None = None
+        self._probes: list[Any] | None = None if problem.probed else []
         self._pacing, self._failing = Pacing(), False
         if self.path.is_file():
             self._open()

@@ -13,6 +13,7 @@ from typing import Any
 import numpy as np
 
 from gpuheur.problems import Problem
+from gpuheur.problems.inputs import on_host
 from gpuheur.ranking import Scored, score
 
 PROBES = 3
@@ -27,7 +28,7 @@ def digest(problem: Problem) -> str:
 
 def _parts(value: Any) -> Iterator[Any]:
     """Bytes for the numbers and the text within a value. Other objects add nothing."""
-    value = value.get() if hasattr(value, "__cuda_array_interface__") else value
+    value = on_host(value)
     if isinstance(value, list | tuple | Mapping):
         for item in value.values() if isinstance(value, Mapping) else value:
             yield from _parts(item)
@@ -43,9 +44,7 @@ def _parts(value: Any) -> Iterator[Any]:
 
 
 def probes(problem: Problem, solutions: Any) -> list[Scored]:
-    """Scored solutions; none where the digest says it all, or the objective is noisy."""
-    if not problem.probed:
-        return []
+    """Scored solutions; none if the objective is noisy."""
     scored = [score(problem, solution) for solution in solutions]
     return scored if agrees(problem, scored) else []
 

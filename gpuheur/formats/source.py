@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from gpuheur.atomic import FilePath
+
 MAX_BYTES = 2**30
 """The most text that one file may hold, once decompressed."""
 MAX_NODES = 50_000_000
 """The most nodes that a header may claim. Each costs memory even if no line mentions it."""
-
-FilePath = str | os.PathLike[str]
 
 
 class FormatError(ValueError):

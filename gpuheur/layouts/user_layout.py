@@ -11,6 +11,7 @@ from cuda_kernels.members import Members, Sweeps
 from gpuheur.backends import Backend, link
 from gpuheur.backends.select import CpuOnlyError
 from gpuheur.backends.user_code import CompileError, Freezer, numbers_of
+from gpuheur.problems.inputs import on_host
 
 from .base import Layout
 
@@ -74,5 +75,5 @@ def on_device(data: Any, backend: Backend, what: str = "data") -> Any:
         data = data.item()
     if data is None or isinstance(data, float) or (isinstance(data, int) and abs(data) < 2**63):
         return 0 if data is None else data
-    array = numbers_of(data.get() if hasattr(data, "__cuda_array_interface__") else data, what)
+    array = numbers_of(on_host(data), what)
     return backend.upload(array.copy())  # A function that writes to it cannot harm the caller's.
